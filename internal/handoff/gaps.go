@@ -100,11 +100,13 @@ func (l *Launch) KnowsLogins() value.Answer {
 
 // UnreadPlays is no when every playbook of the launch is read, and otherwise undecided.
 func (l *Launch) UnreadPlays() value.Answer {
-	return value.Any(l.Plays, func(p *play.Play) value.Answer {
-		if !p.Opaque {
-			return value.Fact(false)
-		}
-		return value.Undecided(l.GapIn(p.At, "a playbook"))
+	return l.unreadPlays.Get(func() value.Answer {
+		return value.Any(l.Plays, func(p *play.Play) value.Answer {
+			if !p.Opaque {
+				return value.Fact(false)
+			}
+			return value.Undecided(l.GapIn(p.At, "a playbook"))
+		})
 	})
 }
 

@@ -36,7 +36,9 @@ type WrittenKey struct {
 }
 
 // WrittenKeys returns each key once for every use that is seen, and once more if none is.
-func (m *Model) WrittenKeys() []WrittenKey {
+func (m *Model) WrittenKeys() []WrittenKey { return m.writtenKeys.Get(m.findWrittenKeys) }
+
+func (m *Model) findWrittenKeys() []WrittenKey {
 	var keys []WrittenKey
 	used := map[value.Path]bool{}
 	for _, launch := range m.Launches {

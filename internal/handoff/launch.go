@@ -79,6 +79,7 @@ type Launch struct {
 	prepares          memo.Map[*Preparation, value.Answer]
 	ownSSHTask        memo.Once[*play.Task]
 	taskConfiguresSSH memo.Once[value.Answer]
+	unreadPlays       memo.Once[value.Answer]
 	unreadTasks       memo.Once[value.Answer]
 	playbookDir       memo.Once[value.Path]
 }
@@ -199,11 +200,6 @@ func (l *Launch) Places() []source.Span {
 		places.Add(machine.Resource.Block.Header)
 	}
 	return slices.DeleteFunc(places.Items, source.Span.IsZero)
-}
-
-// RemotePlays returns the plays that can be read and are not written for the controller.
-func (l *Launch) RemotePlays() []*play.Play {
-	return seq.Filter(l.Plays, func(p *play.Play) bool { return !p.Opaque && !p.Local })
 }
 
 // Tasks yields every task of every play.

@@ -53,7 +53,8 @@ type Model struct {
 	// and a new one must be built with Options.InOrder.
 	Spoilt bool
 
-	awaitsBoot memo.Map[*play.Action, bool]
+	awaitsBoot  memo.Map[*play.Action, bool]
+	writtenKeys memo.Once[[]WrittenKey]
 	// Cancel is that of the Options.
 	Cancel <-chan struct{}
 }

@@ -8,13 +8,15 @@ import (
 	"seamlint/internal/reader/cloud"
 	"seamlint/internal/result/coverage"
 	"seamlint/internal/source"
+	"seamlint/internal/source/memo"
 	"seamlint/internal/source/seq"
 )
 
 // targets gives the things that rules look at one identity for all rules. It is safe for concurrent use.
 type targets struct {
 	mu       sync.Mutex
-	byLaunch map[*handoff.Launch]*coverage.Target
+	launches []*handoff.Launch
+	byLaunch memo.Once[map[*handoff.Launch]*coverage.Target]
 	byKey    map[targetKey]*coverage.Target
 }
 
@@ -24,11 +26,7 @@ type targetKey struct {
 }
 
 func newTargets(launches []*handoff.Launch) *targets {
-	t := &targets{byLaunch: map[*handoff.Launch]*coverage.Target{}, byKey: map[targetKey]*coverage.Target{}}
-	for _, launch := range launches {
-		t.ofLaunch(launch) // so that the places of each are in one order
-	}
-	return t
+	return &targets{launches: launches, byKey: map[targetKey]*coverage.Target{}}
 }
 
 func (t *targets) of(key targetKey) *coverage.Target {
@@ -52,23 +50,33 @@ func (t *targets) ofRoot(root *handoff.Root) *coverage.Target {
 	return target
 }
 
-// ofLaunch gives the ways to one command the same target, unless they are for different root modules.
 func (t *targets) ofLaunch(launch *handoff.Launch) *coverage.Target {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if target := t.byLaunch[launch]; target != nil {
+	if target := t.byLaunch.Get(func() map[*handoff.Launch]*coverage.Target { return t.ofLaunches(t.launches...) })[launch]; target != nil {
 		return target
 	}
-	key := targetKey{at: launch.At, name: launch.Title()}
-	if len(launch.Roots) > 0 && launch.Rivals == nil {
-		key.environment = launch.Roots[len(launch.Roots)-1].Dir
+	return t.ofLaunches(launch)[launch] // it runs on a machine, or stands for a job
+}
+
+// ofLaunches gives the ways to one command the same target, unless they are for different root modules.
+func (t *targets) ofLaunches(launches ...*handoff.Launch) map[*handoff.Launch]*coverage.Target {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	byLaunch := map[*handoff.Launch]*coverage.Target{}
+	places := map[*coverage.Target]*seq.Set[source.Span]{}
+	for _, launch := range launches {
+		key := targetKey{at: launch.At, name: launch.Title()}
+		if len(launch.Roots) > 0 && launch.Rivals == nil {
+			key.environment = launch.Roots[len(launch.Roots)-1].Dir
+		}
+		target := t.of(key)
+		if places[target] == nil {
+			places[target] = new(seq.Set[source.Span])
+			places[target].Add(target.Places...)
+		}
+		places[target].Add(launch.Places()...)
+		target.Places, byLaunch[launch] = places[target].Items, target
 	}
-	target := t.of(key)
-	var places seq.Set[source.Span]
-	places.Add(target.Places...)
-	places.Add(launch.Places()...)
-	target.Places, t.byLaunch[launch] = places.Items, target
-	return target
+	return byLaunch
 }
 
 // reach returns every machine, and the root modules whose machines no launch is for.

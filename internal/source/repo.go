@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"seamlint/internal/source/memo"
 )
@@ -114,6 +115,11 @@ func (r *Repo) Stat(name string) Info {
 func (r *Repo) follow(name string) Info {
 	at := Info{Kind: Directory, Real: "."}
 	pending := strings.Split(name, "/")
+	if slash := strings.LastIndexByte(name, '/'); slash > 0 && len(pending) <= MaxDepth {
+		if above := r.Stat(name[:slash]); above.Kind == Directory && above.Real == name[:slash] {
+			at, pending = above, pending[len(pending)-1:]
+		}
+	}
 	for links := 0; len(pending) > 0; {
 		part := pending[0]
 		pending = pending[1:]
@@ -223,44 +229,44 @@ func (r *Repo) Read(name string) (*File, *Error) {
 		key = "/" + name // "gone/../f" is missing, though it cleans to a file that is not
 	}
 	result := r.files.Get(key, func() readResult {
-		raw, err := r.readBytes(info)
+		raw, err := r.readRaw(info)
 		if err != nil {
 			return readResult{err: &Error{At: NewFile(info.Real, nil).All(), Cause: causeOf(err)}}
 		}
-		text := content{info.Real, string(raw)}
+		text := content{info.Real, raw}
 		return readResult{file: r.decoded.Get(text, func() *File { return newFile(text.path, text.raw) })}
 	})
 	return result.file, result.err
 }
 
-func (r *Repo) readBytes(info Info) ([]byte, error) {
+func (r *Repo) readRaw(info Info) (string, error) {
 	switch info.Kind {
 	case Missing:
-		return nil, errors.New("it does not exist")
+		return "", errors.New("it does not exist")
 	case Directory:
-		return nil, errors.New("it is a directory")
+		return "", errors.New("it is a directory")
 	case Unreachable:
-		return nil, errors.New(info.Cause)
+		return "", errors.New(info.Cause)
 	case Regular:
 	}
 	if r.absent.has(info.Real) {
-		return nil, errors.New(notCheckedOut)
+		return "", errors.New(notCheckedOut)
 	}
 	file, err := r.fsys.Open(info.Real)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer func() { _ = file.Close() }()
 	stat, err := file.Stat()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if stat.Size() > MaxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
+		return "", fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
 	raw := make([]byte, stat.Size())
 	_, err = io.ReadFull(file, raw)
-	return raw, err
+	return unsafe.String(unsafe.SliceData(raw), len(raw)), err // nothing else holds the bytes
 }
 
 // Head returns up to size bytes from the start of a regular file, decoded, to tell its kind cheaply.

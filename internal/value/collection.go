@@ -1,6 +1,10 @@
 package value
 
-import "seamlint/internal/source"
+import (
+	"strconv"
+
+	"seamlint/internal/source"
+)
 
 // indexedFrom is the size from which a map is searched through an index.
 const indexedFrom = 12
@@ -138,7 +142,7 @@ func (v Value) Index(i int) Value {
 		return v.pass(items[i])
 	}
 	if v.Kind() == Unknown || v.Kind() == List && v.IsOpen() {
-		return v.member("[" + NewInt(i, source.Span{}).String() + "]")
+		return v.member("[" + strconv.Itoa(i) + "]")
 	}
 	return Value{}
 }

@@ -222,6 +222,9 @@ var places = strings.NewReplacer(
 )
 
 func showPlaces(text string) string {
+	if name, inside := strings.CutPrefix(text, string(RepoRoot)+"/"); inside && !strings.HasPrefix(name, "/") {
+		text = name
+	}
 	if !strings.Contains(text, "«") {
 		return text
 	}

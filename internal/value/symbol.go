@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"seamlint/internal/source"
+	"seamlint/internal/source/seq"
 )
 
 // SymbolKind says what is known about an unknown.
@@ -48,6 +49,14 @@ func NewUnknown(symbol *Symbol, at source.Span) Value {
 
 // NewOpaque returns an unknown about which nothing is known but a name.
 func NewOpaque(name string, at source.Span) Value { return newSymbol(Symbol{Name: name}, at) }
+
+// OrOpaque returns v when it is set, and otherwise such an unknown.
+func (v Value) OrOpaque(name string, at source.Span) Value {
+	if v.IsSet() {
+		return v
+	}
+	return NewOpaque(name, at)
+}
 
 // newSymbol is NewUnknown in one allocation.
 func newSymbol(symbol Symbol, at source.Span) Value {
@@ -111,38 +120,39 @@ func (v Value) Symbols() []*Symbol {
 	if v.n == nil || !v.n.partial {
 		return nil
 	}
-	if symbol := v.Symbol(); symbol != nil && len(symbol.From) == 0 {
-		return []*Symbol{symbol}
+	var symbols seq.Set[*Symbol]
+	var pending seq.Set[*node]
+	visit := func(next Value) {
+		if next.n != nil && next.n.partial {
+			pending.Add(next.n)
+		}
 	}
-	var symbols []*Symbol
-	seen := map[*Symbol]bool{}
-	visited := map[*node]bool{}
-	pending := []Value{v}
 	add := func(symbol *Symbol) {
-		if symbol != nil && !seen[symbol] {
-			seen[symbol] = true
-			symbols = append(symbols, symbol)
-			pending = append(pending, symbol.From...)
+		if known := len(symbols.Items); symbol != nil {
+			if symbols.Add(symbol); len(symbols.Items) > known {
+				for _, from := range symbol.From {
+					visit(from)
+				}
+			}
 		}
 	}
-	for i := 0; i < len(pending); i++ {
-		n := pending[i].n
-		if n == nil || !n.partial || visited[n] {
-			continue
+	for i, next := 0, v; ; i++ {
+		add(next.n.symbol)
+		for j := 0; next.n.parts != nil && j < len(next.n.segments); j++ {
+			add(next.n.segments[j].Symbol)
 		}
-		visited[n] = true
-		if add(n.symbol); n.parts == nil {
-			continue
+		for _, item := range next.Items() {
+			visit(item)
 		}
-		for j := range n.segments {
-			add(n.segments[j].Symbol)
+		for _, entry := range next.Entries() {
+			visit(entry.KeyValue)
+			visit(entry.Value)
 		}
-		pending = append(pending, pending[i].Items()...)
-		for _, entry := range pending[i].Entries() {
-			pending = append(pending, entry.KeyValue, entry.Value)
+		if i == len(pending.Items) {
+			return symbols.Items
 		}
+		next = Value{pending.Items[i]}
 	}
-	return symbols
 }
 
 // Refs returns the computed attributes that the value depends on, each once.

@@ -19,7 +19,7 @@ func RenderTemplate(template, variables value.Value) value.Value {
 type givenNames struct{ variables value.Value }
 
 func (g givenNames) Variable(name string, at source.Span) value.Value {
-	return g.variables.Get(name).Or(value.NewOpaque(name, at))
+	return g.variables.Get(name).OrOpaque(name, at)
 }
 
 func (givenNames) Member(_, _ string) value.Value { return value.Value{} }

@@ -126,7 +126,7 @@ func autoscalingArgument(b *body, name string) value.Value {
 	switch name {
 	case "launch_template":
 		if create := b.written("create_launch_template"); create.IsSet() && create.Truth() != value.Yes {
-			return object("id", b.written("launch_template_id").Or(b.written(name)).Or(value.NewOpaque("launch_template", create.Span())))
+			return object("id", b.written("launch_template_id").Or(b.written(name)).OrOpaque("launch_template", create.Span()))
 		}
 		return object("id", b.attribute("launch_template_id"))
 	case "mixed_instances_policy":

@@ -56,7 +56,7 @@ func (l *Loader) gather(plan placement, inputs infra.Inputs) *given {
 		name, inside := setting.File.InRepo()
 		switch {
 		case setting.Name != "":
-			g.assignments[setting.Name] = assignment{value: setting.Value.Or(value.NewOpaque("var."+setting.Name, source.Span{}))}
+			g.assignments[setting.Name] = assignment{value: setting.Value.OrOpaque("var."+setting.Name, source.Span{})}
 		case inside && l.repo.Stat(name).Kind != source.Missing:
 			l.applyFile(g, name)
 		default:

@@ -125,7 +125,7 @@ func (s scope) Resolve(reference hcl.Traversal, at source.Span) (value.Value, in
 	case "path.cwd":
 		return m.root.cwd.Value().At(at), 2
 	case "terraform.workspace", "terraform.env", "tofu.workspace":
-		return m.root.given.workspace.Or(value.NewOpaque("terraform.workspace", at)), 2
+		return m.root.given.workspace.OrOpaque("terraform.workspace", at), 2
 	}
 	n, used := m.find(reference)
 	switch {

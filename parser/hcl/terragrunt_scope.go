@@ -109,7 +109,7 @@ func (c *unitConfig) mergesDeeply() bool {
 }
 
 func (c *unitConfig) inputs() value.Value {
-	return c.ownInputs.get(c.reader.loader.repo, func() value.Value { return c.evaluate(c.top.Attr("inputs")) }).Or(value.NewOpaque("inputs", c.top.At))
+	return c.ownInputs.get(c.reader.loader.repo, func() value.Value { return c.evaluate(c.top.Attr("inputs")) }).OrOpaque("inputs", c.top.At)
 }
 
 func (c *unitConfig) local(name string) value.Value {
@@ -127,7 +127,7 @@ func (c *unitConfig) asValue() value.Value {
 		for _, block := range c.top.All("locals") {
 			for _, local := range block.Attributes {
 				locals = append(locals, value.Entry{
-					Key: local.Name, At: local.NameAt, Value: c.local(local.Name).Or(value.NewOpaque("local."+local.Name, local.NameAt)),
+					Key: local.Name, At: local.NameAt, Value: c.local(local.Name).OrOpaque("local."+local.Name, local.NameAt),
 				})
 			}
 		}
@@ -235,5 +235,5 @@ func (c *unitConfig) environment(name, fallback value.Value, at source.Span) val
 	}
 	variable := "$" + name.KnownText()
 	fallback = fallback.Via(value.Origin{Kind: value.FromDefault, Name: variable, At: fallback.Span()})
-	return c.reader.env.Get(name.KnownText()).Or(fallback).Or(value.NewOpaque(variable, at))
+	return c.reader.env.Get(name.KnownText()).Or(fallback).OrOpaque(variable, at)
 }

@@ -32,7 +32,7 @@ type Entry struct {
 // Doc returns the text of a File. Doc.File is set for a committed one, so that its parse can be cached.
 func (e Entry) Doc() (*value.Doc, *source.Error) {
 	if e.Written != nil {
-		return value.NewDoc(e.Written.Content.Or(value.NewOpaque(e.Path.Base(), e.Written.At))), nil
+		return value.NewDoc(e.Written.Content.OrOpaque(e.Path.Base(), e.Written.At)), nil
 	}
 	name, inside := e.Path.InRepo()
 	if !inside {

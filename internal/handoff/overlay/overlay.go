@@ -10,6 +10,7 @@ import (
 
 	"seamlint/internal/handoff/infra"
 	"seamlint/internal/source"
+	"seamlint/internal/source/seq"
 	"seamlint/internal/value"
 )
 
@@ -47,7 +48,7 @@ type View struct {
 	all     []*Written
 	byPath  map[value.Path]*Written
 	inDir   map[value.Path][]value.Path
-	inexact []*Written // trees, and paths with unknown parts
+	inexact seq.Set[inexactWrite]
 	chmods  map[value.Path]Mode
 	made    map[value.Path]bool
 	removed map[value.Path]bool
@@ -60,6 +61,12 @@ type View struct {
 
 	inexactUnder map[value.Path]bool
 	footprint    *Footprint
+}
+
+// inexactWrite is a write to a tree, or to a path with unknown parts.
+type inexactWrite struct {
+	path value.Path
+	tree bool
 }
 
 // New returns a view in which nothing is written yet.
@@ -113,7 +120,7 @@ func (v *View) lay(file *Written) {
 	v.all = append(v.all, file)
 	delete(v.removed, file.Path)
 	if file.Tree || !file.Path.IsKnown() {
-		v.inexact = append(v.inexact, file)
+		v.inexact.Add(inexactWrite{file.Path, file.Tree})
 	}
 	if file.Tree {
 		return
@@ -266,14 +273,19 @@ func (v *View) MayWrite(path value.Path) bool {
 	if v.base != nil && v.base.MayWrite(path) {
 		return true
 	}
-	return slices.ContainsFunc(v.inexact, func(file *Written) bool {
-		for at := path; !file.Path.MayEqual(at); at = at.Dir() {
-			if !file.Tree || !at.IsKnown() || at == at.Dir() {
+	return slices.ContainsFunc(v.inexact.Items, func(write inexactWrite) bool {
+		for at := path; !write.path.MayEqual(at); at = at.Dir() {
+			if !write.tree || !at.IsKnown() || at == at.Dir() {
 				return false
 			}
 		}
 		return true
 	})
+}
+
+// WritesTree reports whether a step of this flow fills a folder with files that are not known.
+func (v *View) WritesTree(dir value.Path) bool {
+	return slices.Contains(v.inexact.Items, inexactWrite{dir, true})
 }
 
 // Children returns what a directory holds, committed or written, sorted by name.
@@ -305,9 +317,9 @@ func (v *View) ChildPaths(dir value.Path) []value.Path {
 func (v *View) writtenChildren(dir value.Path) []value.Path {
 	paths := v.writtenIn(dir)
 	for layer := v; layer != nil; layer = layer.base {
-		for _, file := range layer.inexact {
-			if !file.Tree && file.Path.Filled("x").Dir() == dir {
-				paths = append(paths, file.Path)
+		for _, write := range layer.inexact.Items {
+			if !write.tree && write.path.Filled("x").Dir() == dir {
+				paths = append(paths, write.path)
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import (
 
 	"seamlint/internal/handoff/overlay"
 	"seamlint/internal/source"
+	"seamlint/internal/source/memo"
+	"seamlint/internal/source/seq"
 	"seamlint/internal/value"
 )
 
@@ -28,6 +30,13 @@ type Run struct {
 	Gaps      []source.Gap
 	// Needs works out which of the names that the run reads are not plainly supplied.
 	Needs func() []Need
+
+	remotePlays memo.Once[[]*Play]
+}
+
+// RemotePlays returns the plays that can be read and are not written for the controller. The slice is shared.
+func (r *Run) RemotePlays() []*Play {
+	return r.remotePlays.Get(func() []*Play { return seq.Filter(r.Plays, func(p *Play) bool { return !p.Opaque && !p.Local }) })
 }
 
 // Missing is something that the run needs and that provably does not resolve.
@@ -116,12 +125,14 @@ type Task struct {
 	*Action
 	Role string // the role that holds it, or ""
 	// Dir is the directory of its role, or else of its playbook, where files/ and templates/ are looked for.
-	Dir     value.Path
-	Section Section
-	// Conditional is set under any `when` that is not known to hold, and in a rescue.
-	Conditional bool
-	// When is the innermost such `when`, or nil.
+	Dir value.Path
+	// Context is the reader's own record of what the task inherits.
+	Context Context
+	// When is the innermost `when` that is not known to hold, or nil.
 	When *Condition
+	// Conditional is set under such a `when`, and in a rescue.
+	Conditional bool
+	Section     Section
 	// Skippable is set when something other than a `when` may skip it: a rescue, a tag or a looped include.
 	Skippable bool
 	// Rescued is set inside a block whose rescue takes over when it fails.
@@ -131,22 +142,25 @@ type Task struct {
 	// SentToController is set when the task or anything around it has delegate_to, local_action or connection,
 	// and it runs on the controller for some host.
 	SentToController bool
-	// Context is the reader's own record of what the task inherits.
-	Context Context
 }
 
 // Condition is a `when` that may or may not hold.
 type Condition struct {
-	Tests []value.Value // as written
+	*When
 	Outer *Condition
+}
+
+// When is a `when` as it is written.
+type When struct {
+	Tests []value.Value
+	// Comparisons returns the comparisons that must hold for the tests to.
+	Comparisons func() []Comparison
 }
 
 // Context is implemented by the reader, and means nothing to anyone else.
 type Context interface {
 	// Via is the role entry, import or include through which the task is reached, or nowhere.
 	Via() source.Span
-	// Comparisons returns the comparisons that must hold for a condition to.
-	Comparisons(condition value.Value) []Comparison
 }
 
 // Action is a task as it is written. Every place that runs it shares one.

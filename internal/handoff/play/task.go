@@ -116,10 +116,8 @@ func onHomebrew(test Comparison) bool { return test.Allows("darwin", "macosx", "
 // RunsOnlyWhen reports whether a task, or anything around it, is under a comparison of some form.
 func (t *Task) RunsOnlyWhen(form func(Comparison) bool) bool {
 	for when := t.When; when != nil; when = when.Outer {
-		for _, test := range when.Tests {
-			if slices.ContainsFunc(t.Context.Comparisons(test), form) {
-				return true
-			}
+		if slices.ContainsFunc(when.Comparisons(), form) {
+			return true
 		}
 	}
 	return false

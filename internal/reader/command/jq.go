@@ -121,7 +121,7 @@ func (c *jqCall) inputs() []value.Value {
 	if c.has("n") {
 		return []value.Value{value.NewNull(c.At)}
 	}
-	texts := []value.Value{c.Stdin.Or(value.NewOpaque("input", c.At))}
+	texts := []value.Value{c.Stdin.OrOpaque("input", c.At)}
 	if len(c.files) > 0 {
 		texts = nil
 	}

@@ -145,7 +145,7 @@ func (r *recorder) substitute(text value.Value, variables map[string]value.Value
 		if !r.afford(replacement.Size()+stepCost*replacement.SegmentCount(), text.Span()) {
 			return value.NewOpaque("word", text.Span())
 		}
-		parts = append(parts, doc.Slice(done, at[0]), replacement.Or(value.NewOpaque("$"+name, text.Span())))
+		parts = append(parts, doc.Slice(done, at[0]), replacement.OrOpaque("$"+name, text.Span()))
 		done = at[1]
 	}
 	return value.Concat(text.Span(), append(parts, doc.Slice(done, len(doc.Text)))...)

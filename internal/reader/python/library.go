@@ -24,7 +24,7 @@ func (in *interpreter) fromLibrary(name string) object {
 	case "sys.stderr":
 		return &file{}
 	case "sys.stdin":
-		return &file{content: scalar{in.Stdin.Or(value.NewOpaque("input", in.here()))}}
+		return &file{content: scalar{in.Stdin.OrOpaque("input", in.here())}}
 	case "sys.executable":
 		return in.text("python3")
 	case "os.environ":

@@ -49,7 +49,7 @@ func (sh *shell) requireFolder(name value.Value, file overlay.Entry, at source.S
 func (sh *shell) read(name value.Value) value.Value {
 	switch name.KnownText() {
 	case "-", "/dev/stdin":
-		return sh.stdin.peek().Or(value.NewOpaque("input", name.Span()))
+		return sh.stdin.peek().OrOpaque("input", name.Span())
 	case "/dev/null":
 		return value.NewText("", name.Span())
 	}

@@ -77,9 +77,9 @@ func (sh *shell) parameter(name string, at source.Span) value.Value {
 		}
 		return value.NewOpaque("status", at)
 	case "0":
-		return sh.name.Or(value.NewOpaque("script", at))
+		return sh.name.OrOpaque("script", at)
 	case "BASH_SOURCE":
-		return sh.current.Or(value.NewOpaque("script", at))
+		return sh.current.OrOpaque("script", at)
 	case "PWD":
 		if sh.probe != nil && sh.dirGuessed && sh.dir == sh.probe.dir {
 			sh.probe.readsFolder = true

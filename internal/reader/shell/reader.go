@@ -25,7 +25,7 @@ type Reader struct {
 	projectOf     func(path string) string
 	reserves      memo.Map[string, *budget.Reserve] // by project
 	traits        memo.Map[*syntax.FuncDecl, traits]
-	parsed        memo.Map[*source.File, parsedShell]
+	parsed        memo.Map[shellText, parsedShell]
 	imageCommands memo.Once[[]string]
 
 	mu       sync.Mutex
@@ -192,18 +192,33 @@ func (r *Reader) handler(program string) Handler {
 	return r.handlers[program]
 }
 
+// shellText is a file, or else some text.
+type shellText struct {
+	file *source.File
+	text string
+}
+
 type parsedShell struct {
 	file *syntax.File
 	err  *source.Error
 }
 
+// shortText is the length up to which the tree of a command is kept. A pipeline runs the same lines in many jobs.
+const shortText = 512
+
 func (r *Reader) parse(doc *value.Doc) (*syntax.File, *source.Error) {
+	key := shellText{file: doc.File}
 	if doc.File == nil {
-		return shellparse.Parse(doc)
+		if key.text = doc.Text; len(doc.Text) > shortText {
+			return shellparse.Parse(doc)
+		}
 	}
-	parsed := r.parsed.Get(doc.File, func() parsedShell {
+	parsed := r.parsed.Get(key, func() parsedShell {
 		file, err := shellparse.Parse(doc)
 		return parsedShell{file, err}
 	})
+	if parsed.err != nil && doc.File == nil {
+		return shellparse.Parse(doc) // for the place of this text's fault
+	}
 	return parsed.file, parsed.err
 }

@@ -180,7 +180,7 @@ var xargsQuote = lazyre.New(`["']`)
 
 func (sh *shell) xargs(c call) status {
 	o := leadingOptions(c.args, "-I -n -P -d -L -s -E -a --max-args --max-procs --delimiter")
-	text := sh.replace(sh.stdin.peek().Or(value.NewOpaque("input", c.at)), xargsQuote().Regexp, -1, always(value.Value{}))
+	text := sh.replace(sh.stdin.peek().OrOpaque("input", c.at), xargsQuote().Regexp, -1, always(value.Value{}))
 	if o.has("-0", "-d", "--delimiter", "-a") {
 		text = value.NewDerived("input", c.at, text)
 	}

@@ -2,20 +2,16 @@
 package memo
 
 import (
+	"hash/maphash"
 	"sync"
 	"sync/atomic"
 )
 
 // Map computes each key's value once. Its zero value is ready, and it is safe for concurrent use.
 type Map[K comparable, V any] struct {
-	mu    sync.Mutex
-	cells map[K]*cell[V]
+	mu    sync.Mutex // for changes; a key that is there is found without it
+	cells atomic.Pointer[table[K, V]]
 	kept  *Map[K, V] // holds the cells in its place; see KeepIn
-}
-
-type cell[V any] struct {
-	Once[V]
-	asked bool // since the last sweep; the Map's lock guards it
 }
 
 // Once is a Map with one key.
@@ -47,10 +43,8 @@ func (m *Map[K, V]) Held(key K) (held V) {
 
 // Values returns all that Get has given, in no order.
 func (m *Map[K, V]) Values() []V {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	var values []V
-	for _, c := range m.cells {
+	for c := range m.cells.Load().all {
 		if c.done.Load() {
 			values = append(values, c.value)
 		}
@@ -58,21 +52,25 @@ func (m *Map[K, V]) Values() []V {
 	return values
 }
 
-func (m *Map[K, V]) cell(key K) *cell[V] {
+func (m *Map[K, V]) cell(key K) *cell[K, V] {
 	if m.kept != nil {
-		m = m.kept
+		c := m.kept.cell(key)
+		if !c.asked.Load() {
+			c.asked.Store(true)
+		}
+		return c
+	}
+	hash := uint32(maphash.Comparable(seed, key))
+	if c := m.cells.Load().find(key, hash); c != nil {
+		return c
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	c := m.cells[key]
+	c := m.cells.Load().find(key, hash)
 	if c == nil {
-		if m.cells == nil {
-			m.cells = map[K]*cell[V]{}
-		}
-		c = new(cell[V])
-		m.cells[key] = c
+		c = &cell[K, V]{key: key, hash: hash}
+		m.cells.Store(m.cells.Load().with(c))
 	}
-	c.asked = true
 	return c
 }
 

@@ -1,7 +1,6 @@
 package memo
 
 import (
-	"maps"
 	"sync"
 )
 
@@ -41,9 +40,11 @@ func (s *Store) Sweep() {
 func (m *Map[K, V]) sweep() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.DeleteFunc(m.cells, func(_ K, c *cell[V]) bool {
-		asked := c.asked
-		c.asked = false
-		return !asked
-	})
+	var asked *table[K, V]
+	for c := range m.cells.Load().all {
+		if c.asked.Swap(false) {
+			asked = asked.with(c)
+		}
+	}
+	m.cells.Store(asked)
 }

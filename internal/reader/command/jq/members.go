@@ -40,7 +40,7 @@ func (e *evaluator) member(owner, key value.Value) stream {
 			}
 		}
 	case owner == environment:
-		return stream{e.Env.Get(name).Or(value.NewOpaque("$"+name, key.Span()))}
+		return stream{e.Env.Get(name).OrOpaque("$"+name, key.Span())}
 	case key.Kind() != value.Number:
 		if picked := e.Pick(owner, key, e.optional); picked.IsSet() {
 			return stream{picked}

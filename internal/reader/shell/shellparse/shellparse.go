@@ -57,6 +57,9 @@ var zshSource = strings.NewReplacer("${(%):-%x}", "${0:-zsh_}", "${(%):-%N}", "$
 const maxWords = 200_000
 
 func hasTooManyWords(text string) bool {
+	if len(text) <= maxWords {
+		return false
+	}
 	words := 0
 	for range strings.FieldsSeq(text) {
 		if words++; words > maxWords {

@@ -88,7 +88,7 @@ func (inv *Inventory) folder(base value.Path, layer play.Layer) *varsFolder {
 	if folder := inv.files.folders[key]; folder != nil {
 		return folder
 	}
-	folder := &varsFolder{folderKey: key, path: base.Join("group_vars"), byName: map[string][]play.Var{}}
+	folder := &varsFolder{folderKey: key, path: base.Join("group_vars")}
 	if layer == play.HostVarsFile {
 		folder.path = base.Join("host_vars")
 	}
@@ -98,8 +98,7 @@ func (inv *Inventory) folder(base value.Path, layer play.Layer) *varsFolder {
 		})
 	}
 	entry := inv.run.Files.Lookup(folder.path)
-	folder.isCopy = inv.run.Files.MayWrite(folder.path.Join("all.yml")) &&
-		slices.ContainsFunc(inv.run.Files.Written(), func(file *overlay.Written) bool { return file.Tree && file.Path == folder.path })
+	folder.isCopy = inv.run.Files.WritesTree(folder.path)
 	folder.exists = folder.isCopy || entry.State == overlay.Directory || len(folder.inexact) > 0 || inv.keptOutOfGit(entry, base, "")
 	inv.files.folders[key] = folder
 	return folder
@@ -121,6 +120,9 @@ func (inv *Inventory) varsIn(folder *varsFolder, name value.Value) []play.Var {
 		for i := range vars {
 			vars[i].Group = inv.groups[key].Name
 		}
+	}
+	if folder.byName == nil {
+		folder.byName = map[string][]play.Var{}
 	}
 	folder.byName[key] = vars
 	return vars

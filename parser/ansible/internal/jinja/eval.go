@@ -143,7 +143,7 @@ func (x *expr) isName(name string) bool { return x.kind == nameExpr && x.text ==
 
 // access evaluates x.y and x[y]. It asks for one variable of hostvars or vars, never for them all.
 func (r *rendering) access(x *expr) value.Value {
-	container, key := x.args[0], r.eval(x.args[1])
+	container, key := x.args[0], r.key(x.args[1])
 	if name, known := key.Text(); known {
 		switch {
 		case container.kind == memberExpr && container.args[0].isName("hostvars"):
@@ -162,6 +162,14 @@ func (r *rendering) access(x *expr) value.Value {
 		return r.member(from, key)
 	}
 	return value.Value{}
+}
+
+// key evaluates the y of x.y, whose place nobody asks for.
+func (r *rendering) key(x *expr) value.Value {
+	if x.kind == stringExpr && r.doc == nil && r.Spend(1) {
+		return r.bounded(x.constant, r.at)
+	}
+	return r.eval(x)
 }
 
 func (r *rendering) member(container, key value.Value) value.Value {

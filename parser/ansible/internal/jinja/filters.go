@@ -89,7 +89,7 @@ func (r *rendering) pluck(list, attribute value.Value) value.Value {
 	items, _ := Members(list)
 	for _, key := range attribute.Split(".") {
 		for i, item := range items {
-			items[i] = r.member(item, key).Or(value.NewOpaque(key.KnownText(), r.at))
+			items[i] = r.member(item, key).OrOpaque(key.KnownText(), r.at)
 		}
 	}
 	return like(list, value.NewList(items, r.at))

@@ -25,9 +25,9 @@ func (r *rendering) print(n *node) value.Value {
 func (r *rendering) nameOf(n *node) string {
 	written := cmp.Or(n.written, "a loop's filter")
 	if r.doc != nil && r.doc.HasToken(written) {
-		written = r.doc.Decode(written, 0, len(r.doc.Text)).String()
+		return shortened(r.doc.Decode(written, 0, len(r.doc.Text)).String())
 	}
-	return shortened(written)
+	return n.shown.Get(func() string { return shortened(written) })
 }
 
 // shortened puts text on one line of a length that fits in a message.

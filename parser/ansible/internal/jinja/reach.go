@@ -78,7 +78,7 @@ func compare(doc *value.Doc, subject, wanted *expr) []play.Comparison {
 	}
 	var values []value.Value
 	for _, choice := range choices {
-		values = append(values, choice.constant.Or(value.NewOpaque("expression", doc.Span(0, len(doc.Text)))))
+		values = append(values, choice.constant.OrOpaque("expression", doc.Span(0, len(doc.Text))))
 	}
 	if len(r.Variables) == 0 {
 		return nil

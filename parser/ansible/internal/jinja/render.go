@@ -249,6 +249,9 @@ func (r *rendering) interpolated(text value.Value) value.Value {
 	if !r.Spend(text.SegmentCount()) {
 		return r.spent(r.at)
 	}
+	if r.KnownOnly {
+		return text
+	}
 	return text.Interpolated(r.at)
 }
 

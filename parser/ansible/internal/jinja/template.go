@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"seamlint/internal/source"
+	"seamlint/internal/source/memo"
 	"seamlint/internal/value"
 )
 
@@ -27,8 +28,9 @@ type node struct {
 	names           []string // what a for or a set binds
 	body, otherwise []*node
 
-	at   source.Span
-	text value.Value // of a textNode
+	at    source.Span
+	text  value.Value       // of a textNode
+	shown memo.Once[string] // see nameOf
 }
 
 // template is parsed text. It is nil when the text is not Jinja.

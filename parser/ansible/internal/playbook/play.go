@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"seamlint/internal/handoff/play"
+	"seamlint/internal/source"
 	"seamlint/internal/value"
 )
 
@@ -21,6 +22,7 @@ type Play struct {
 // RoleEntry is a member of a play's roles, or of a role's dependencies.
 type RoleEntry struct {
 	Keys
+	At      source.Span
 	Written value.Value
 	Name    value.Value
 	Params  *Vars
@@ -119,7 +121,7 @@ func readRoleEntries(list value.Value) []*RoleEntry {
 }
 
 func readRoleEntry(written value.Value) *RoleEntry {
-	role := &RoleEntry{Written: written, Name: written}
+	role := &RoleEntry{At: written.Span(), Written: written, Name: written}
 	if written.Kind() != value.Map {
 		return role
 	}

@@ -5,6 +5,7 @@ package playbook
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/source"
@@ -26,10 +27,11 @@ type Task struct {
 
 // Keys holds the keywords that a play, role entry, block or task passes on to what is inside it.
 type Keys struct {
-	All        value.Value // the Map as it is written
-	When, Tags []value.Value
-	Vars       *Vars
-	Loop       *Loop
+	All  value.Value // the Map as it is written
+	When play.When
+	Tags []value.Value
+	Vars *Vars
+	Loop *Loop
 	// AffectsLogin is set when a keyword says where, or as whom, tasks run.
 	AffectsLogin bool
 	// Moves is set for delegate_to, local_action and connection.
@@ -63,7 +65,7 @@ func ReadKeys(all value.Value, layer play.Layer) Keys {
 	for _, entry := range all.Entries() {
 		switch entry.Key {
 		case "when":
-			keys.When = entry.Value.Each()
+			keys.When = readWhen(entry.Value.Each())
 		case "tags":
 			keys.Tags = entry.Value.Each()
 		case "vars":
@@ -83,6 +85,15 @@ func ReadKeys(all value.Value, layer play.Layer) Keys {
 		}
 	}
 	return keys
+}
+
+func readWhen(tests []value.Value) play.When {
+	return play.When{Tests: tests, Comparisons: sync.OnceValue(func() (all []play.Comparison) {
+		for _, test := range tests {
+			all = append(all, jinja.Comparisons(test)...)
+		}
+		return all
+	})}
 }
 
 func readLoop(task, over value.Value, plugin string) *Loop {

@@ -17,7 +17,7 @@ type definition struct {
 	*play.Var
 	fact      *fact
 	uncertain bool
-	depth     int // of the frame that holds it
+	depth     int32 // of the frame that holds it
 }
 
 // definitions collects those of one name, strongest first.
@@ -42,13 +42,13 @@ func (d *definitions) hide(unreadable *play.Var) {
 	}
 }
 
-func (d *definitions) add(table *playbook.Vars, depth int) {
+func (d *definitions) add(table *playbook.Vars, depth int32) {
 	if table.MayDefine(d.name) {
 		d.search(table, depth)
 	}
 }
 
-func (d *definitions) search(table *playbook.Vars, depth int) {
+func (d *definitions) search(table *playbook.Vars, depth int32) {
 	var buffer [4]*play.Var
 	found := table.Find(buffer[:0], d.name.Text)
 	if table.Hidden != nil && (len(found) == 0 || !sameLevel(table.Hidden, found[0])) {
@@ -78,10 +78,10 @@ func (v *view) winner(name string) definitions {
 }
 
 func (v *view) search(found definitions) definitions {
-	if run := v.play.run; run.tracking {
-		run.reads.variables[found.name.Text] = true
+	if read := v.play.run.reads; read != nil {
+		read.variables[found.name.Text] = true
 	}
-	found.add(v.play.run.extra, outsidePlay)
+	v.play.run.extra.search(&found, outsidePlay)
 	frame := v.place.frame
 	for at := frame; !v.bare && at.parent != nil; at = at.parent {
 		found.add(at.params, at.depth)

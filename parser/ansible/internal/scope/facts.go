@@ -33,9 +33,10 @@ type factValue struct {
 }
 
 type asker struct {
-	host                                                     *hostVars
-	knownOnly, trustsInventory, trustsFiles, tracked, strict bool
-	undefined                                                string
+	host                                            *hostVars
+	reads                                           *Reads
+	knownOnly, trustsInventory, trustsFiles, strict bool
+	undefined                                       string
 }
 
 // SetFacts records what a task in a frame sets for the tasks after it.
@@ -122,7 +123,9 @@ func (v *view) factValue(f *fact) value.Value {
 	switch {
 	case f.rendered:
 		result := run.results[f.place.clock]
-		run.reads.results = run.reads.results || run.tracking && result.IsSet()
+		if run.reads != nil && result.IsSet() {
+			run.reads.results = true
+		}
 		return result.Or(f.definition.Value)
 	case f.late:
 		return v.render(f.definition.Value)
@@ -132,7 +135,7 @@ func (v *view) factValue(f *fact) value.Value {
 	if v.host.host != nil {
 		then.host = setIn.hostLocked(v.host.host)
 	}
-	asked := asker{then.host, v.jinja.KnownOnly, v.trustsInventory, v.trustsFiles, run.tracking, v.strict, v.takenForUndefined}
+	asked := asker{then.host, run.reads, v.jinja.KnownOnly, v.trustsInventory, v.trustsFiles, v.strict, v.takenForUndefined}
 	if held := v.facts[f]; held.asked == asked {
 		return held.value
 	}

@@ -1,6 +1,8 @@
 package scope
 
 import (
+	"cmp"
+
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/source"
 	"seamlint/internal/value"
@@ -24,8 +26,8 @@ type Frame struct {
 	keys      *playbook.Keys
 	role      *Role          // the nearest
 	params    *playbook.Vars // these beat facts
-	via       source.Span
-	depth     int
+	via       *source.Span
+	depth     int32
 	layer     play.Layer
 }
 
@@ -34,7 +36,7 @@ type Nested struct {
 	Keys        *playbook.Keys
 	Params      *playbook.Vars
 	Role        *Role
-	Via         source.Span
+	Via         *source.Span
 	IsTask      bool
 	Conditional bool
 }
@@ -48,12 +50,12 @@ func (f *Frame) Enter(nested Nested) *Frame {
 	affectsLogin := keys.AffectsLogin || eitherAffectsLogin(keys.Vars, nested.Params) ||
 		nested.Role != nil && eitherAffectsLogin(nested.Role.Defaults, nested.Role.Vars)
 	if !affectsLogin && keys.Vars == nil && keys.Loop == nil && !keys.Environment.IsSet() && !keys.RunsOnce &&
-		nested.Params == nil && nested.Role == nil && nested.Via.IsZero() && !nested.Conditional {
+		nested.Params == nil && nested.Role == nil && nested.Via == nil && !nested.Conditional {
 		return f
 	}
 	inner := &Frame{
 		parent: f, anchor: f.anchor, condition: f.condition, keys: keys, role: f.role, params: nested.Params,
-		via: nested.Via.Or(f.via), depth: f.depth + 1, layer: play.ScopeKeyword,
+		via: cmp.Or(nested.Via, f.via), depth: f.depth + 1, layer: play.ScopeKeyword,
 	}
 	if affectsLogin {
 		inner.anchor = inner
@@ -98,7 +100,7 @@ type Place struct {
 }
 
 // Via implements play.Context.
-func (p *Place) Via() source.Span { return p.frame.via }
+func (p *Place) Via() source.Span { return *cmp.Or(p.frame.via, &source.Span{}) }
 
 // Place returns the present moment in a frame.
 func (p *Play) Place(frame *Frame) Place { return Place{frame, p.run.clock, p.run.epoch} }

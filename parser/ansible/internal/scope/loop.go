@@ -28,7 +28,7 @@ func (p *Play) RenderTurns(task *play.Task, template value.Value) []value.Value 
 		if items, complete := p.Items(frame, loop); complete && len(items) <= maxRenderedTurns {
 			var turns []value.Value
 			for _, item := range items {
-				if turn := frame.WithItem(loop, item); p.Holds(turn, frame.keys.When) != value.No {
+				if turn := frame.WithItem(loop, item); p.Holds(turn, frame.keys.When.Tests) != value.No {
 					turns = append(turns, p.RenderAt(turn, template))
 				}
 			}

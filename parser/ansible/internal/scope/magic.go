@@ -37,7 +37,9 @@ func (v *view) magic(name string) value.Value {
 }
 
 func (v *view) inventoryPath(name string) value.Value {
-	v.play.run.reads.sourcePaths = v.play.run.reads.sourcePaths || v.play.run.tracking
+	if read := v.play.run.reads; read != nil {
+		read.sourcePaths = true
+	}
 	var from *play.InventorySource
 	if sources := v.play.run.inventory.Sources; v.host.host != nil {
 		from = v.host.host.Source
@@ -110,7 +112,7 @@ func (v *view) Lookup(plugin string, term value.Value, at source.Span) value.Val
 func (v *view) environment(name string, at source.Span) value.Value {
 	run := v.play.run
 	set := run.inv.Env.Get(name)
-	if run.tracking {
+	if run.reads != nil {
 		run.reads.env[name] = set
 	}
 	switch {
@@ -131,7 +133,7 @@ func (p *Play) Find(frame *Frame, kind string, name value.Value) overlay.Entry {
 	frame.eachRole(func(role *Role) {
 		paths = append(paths, role.Dir.Join(kind).ResolveHome(name), role.Dir.ResolveHome(name))
 	})
-	if file := name.Span().Path(); file != "" && frame.via.File != nil {
+	if file := name.Span().Path(); file != "" && frame.via != nil {
 		paths = append(paths, value.RepoPath(file).Dir().ResolveHome(name))
 	}
 	return FirstOf(p.run.inv.Files, append(paths, p.dir.Join(kind).ResolveHome(name), p.dir.ResolveHome(name)), overlay.File)

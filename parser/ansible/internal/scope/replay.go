@@ -7,8 +7,8 @@ import (
 	"seamlint/internal/value"
 )
 
-// reads is what a run's plays have asked of the things that differ from one command to the next.
-type reads struct {
+// Reads is what some work has asked of the things that differ from one command to the next.
+type Reads struct {
 	variables map[string]bool
 	options   map[*option]bool
 	env       map[string]value.Value
@@ -16,20 +16,19 @@ type reads struct {
 	sourcePaths, results bool
 }
 
-// Track turns the noting of reads on or off, and returns how it was.
-func (r *Run) Track(on bool) (was bool) {
-	if on && r.reads.variables == nil {
-		r.reads = reads{variables: map[string]bool{}, options: map[*option]bool{}, env: map[string]value.Value{}}
+// Track notes what is read from now on, or nothing for nil. It returns the Reads that it replaces.
+func (r *Run) Track(reads *Reads) (previous *Reads) {
+	if reads != nil && reads.variables == nil {
+		*reads = Reads{variables: map[string]bool{}, options: map[*option]bool{}, env: map[string]value.Value{}}
 	}
-	was, r.tracking = r.tracking, on
-	return was
+	previous, r.reads = r.reads, reads
+	return previous
 }
 
-// AnswersLike reports whether this run gives the same answer to all that was read of a finished one.
-func (r *Run) AnswersLike(earlier *Run) bool {
+// AnswersLike reports whether this run gives the same answer to some reads of a finished one.
+func (r *Run) AnswersLike(earlier *Run, read *Reads) bool {
 	earlier.mu.Lock()
 	defer earlier.mu.Unlock()
-	read := earlier.reads
 	if read.results {
 		return false
 	}
@@ -48,17 +47,21 @@ func (r *Run) AnswersLike(earlier *Run) bool {
 	if read.sourcePaths && !slices.EqualFunc(earlier.inventory.Sources, r.inventory.Sources, samePath) {
 		return false
 	}
-	return slices.EqualFunc(earlier.extraAmong(read.variables), r.extraAmong(read.variables), func(a, b play.Var) bool {
+	return slices.EqualFunc(earlier.extraAmong(read.variables), r.extraAmong(read.variables), func(a, b *play.Var) bool {
 		return a.Name == b.Name && (a.Name == "" || same(a.Value, b.Value))
 	})
 }
 
 // extraAmong returns the extra variables that have, or may have, one of some names.
-func (r *Run) extraAmong(among map[string]bool) []play.Var {
-	if r.extra == nil {
-		return nil
+func (r *Run) extraAmong(among map[string]bool) (found []*play.Var) {
+	for _, table := range r.extra.tables {
+		for i := range table.List {
+			if v := &table.List[i]; v.Name == "" || among[v.Name] {
+				found = append(found, v)
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.extra.List), func(v play.Var) bool { return v.Name != "" && !among[v.Name] })
+	return found
 }
 
 // same reports whether one value can stand for another, place and all.

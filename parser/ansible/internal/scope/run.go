@@ -21,7 +21,7 @@ type Run struct {
 	config    *play.Config
 	inventory *inventory.Inventory
 	library   *playbook.Library
-	extra     *playbook.Vars
+	extra     stack
 
 	// mu guards the caches and the budget, which a question to a finished play still changes.
 	mu      sync.Mutex
@@ -37,8 +37,7 @@ type Run struct {
 	// lastExec is the last that followed from its key alone. Neighbouring tasks mostly share it.
 	lastExec *knownExec
 
-	reads    reads
-	tracking bool
+	reads    *Reads // nil unless they are tracked
 	followed *Run
 
 	suppliers []Supplier
@@ -54,9 +53,9 @@ type Run struct {
 }
 
 // NewRun returns the state of a run before its first play.
-func NewRun(inv play.Invocation, cfg *play.Config, hosts *inventory.Inventory, library *playbook.Library, extra []play.Var) *Run {
-	return &Run{
-		inv: inv, config: cfg, inventory: hosts, library: library, extra: playbook.NewVars(extra),
+func NewRun(inv play.Invocation, cfg *play.Config, hosts *inventory.Inventory, library *playbook.Library, extra []*playbook.Vars) *Run {
+	r := &Run{
+		inv: inv, config: cfg, inventory: hosts, library: library,
 		reserve:   budget.New(reserveSteps),
 		outer:     map[*option][]play.Setting{},
 		tables:    map[layerIdentity]*playbook.Vars{},
@@ -68,6 +67,10 @@ func NewRun(inv play.Invocation, cfg *play.Config, hosts *inventory.Inventory, l
 		results:    map[int32]value.Value{},
 		factValues: map[*fact]factValue{},
 	}
+	for _, table := range extra {
+		r.extra.push(table)
+	}
+	return r
 }
 
 // InventoryChanged forgets what was worked out from the inventory. Plays that have started keep their hosts.
@@ -174,9 +177,8 @@ func (p *Play) add(to *stack, vars *playbook.Vars) {
 	}
 	if vars.AffectsLogin {
 		p.forgetPlaces()
-		to.login = append(to.login, vars)
 	}
-	to.tables = append(to.tables, vars)
+	to.push(vars)
 }
 
 func (p *Play) forgetPlaces() {

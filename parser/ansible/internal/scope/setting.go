@@ -15,7 +15,7 @@ import (
 // candidate is one definition of a setting, and the depth of the frame that holds it.
 type candidate struct {
 	play.Setting
-	depth int
+	depth int32
 }
 
 // resolution is the setting that wins, and every definition from the play and its variables, strongest first.
@@ -25,7 +25,7 @@ type resolution struct {
 }
 
 // depth is that of the frame that holds the winner.
-func (r resolution) depth() int {
+func (r resolution) depth() int32 {
 	if len(r.candidates) == 0 {
 		return outsidePlay
 	}
@@ -109,7 +109,7 @@ func (v *view) keyword(at *Frame, name string, written value.Value) candidate {
 
 // outerSettings returns what flags, the environment and ansible.cfg say of an option, strongest first.
 func (r *Run) outerSettings(o *option) []play.Setting {
-	if r.tracking && len(o.Env) > 0 {
+	if r.reads != nil && len(o.Env) > 0 {
 		r.reads.options[o] = true
 	}
 	settings, ok := r.outer[o]

@@ -17,8 +17,14 @@ type stack struct {
 	indexed int
 }
 
+func (s *stack) push(vars *playbook.Vars) {
+	if s.tables = append(s.tables, vars); vars.AffectsLogin {
+		s.login = append(s.login, vars)
+	}
+}
+
 // search adds the definitions of a name, strongest first.
-func (s *stack) search(found *definitions, depth int) {
+func (s *stack) search(found *definitions, depth int32) {
 	tables := s.tables
 	if playbook.MayAffectLogin(found.name.Text) {
 		tables = s.login

@@ -7,7 +7,6 @@ import (
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/value"
 	"seamlint/parser/ansible/internal/jinja"
-	"seamlint/parser/ansible/internal/playbook"
 )
 
 // text is a value of a task that Ansible renders.
@@ -74,7 +73,7 @@ func (p *Play) templatesOf(task *play.Task, frame *Frame, src value.Value) []val
 		return nil
 	}
 	names := []value.Value{src}
-	if symbol := src.Symbol(); symbol != nil && symbol.Kind == value.OneOf && frame.keys.Loop != nil && len(frame.keys.When) == 0 {
+	if symbol := src.Symbol(); symbol != nil && symbol.Kind == value.OneOf && frame.keys.Loop != nil && len(frame.keys.When.Tests) == 0 {
 		names = symbol.From
 	}
 	var texts []value.Value
@@ -145,11 +144,6 @@ func requiredOptions(task *play.Task) []play.Read {
 	return reads
 }
 
-// Comparisons implements play.Context.
-func (*Place) Comparisons(condition value.Value) []play.Comparison {
-	return jinja.Comparisons(condition)
-}
-
 // Definitions implements play.Scope.
 func (p *Play) Definitions(task *play.Task, name string) []play.Var {
 	var all []play.Var
@@ -176,10 +170,8 @@ const maxGiven = 500
 // Given implements play.Scope.
 func (p *Play) Given(host *play.Host) []play.Var {
 	var all []play.Var
-	for _, table := range slices.Backward(slices.Concat(p.host(host).tables, p.vars.tables, []*playbook.Vars{p.run.extra})) {
-		if table != nil {
-			all = append(all, table.List[:min(len(table.List), maxGiven-len(all))]...)
-		}
+	for _, table := range slices.Backward(slices.Concat(p.host(host).tables, p.vars.tables, p.run.extra.tables)) {
+		all = append(all, table.List[:min(len(table.List), maxGiven-len(all))]...)
 	}
 	return slices.DeleteFunc(all, func(v play.Var) bool { return v.Name == "" })
 }

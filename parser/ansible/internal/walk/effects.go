@@ -43,7 +43,8 @@ func (p *playWalker) perform(at position, task *play.Task, written *playbook.Tas
 }
 
 // affect does what a task does outside its play's variables.
-func (p *playWalker) affect(at position, task *play.Task, written *playbook.Task) {
+func (p *playWalker) affect(effect *recordedEffect) {
+	at, task, written := effect.at, effect.task, effect.written
 	switch task.ShortModule() {
 	case "add_host":
 		p.addHosts(at, task, written)
@@ -52,12 +53,13 @@ func (p *playWalker) affect(at position, task *play.Task, written *playbook.Task
 	case "meta", "":
 		p.mayAddHosts(source.Gap{At: task.At.FirstLine(), What: "what this task does to the inventory", Reason: "it may add hosts or groups"})
 	default:
-		p.tracking(nil, func() { p.performOutside(at, task, written) })
+		args := p.argumentsOf(effect)
+		p.tracking(nil, nil, func() { p.performOutside(at, task, written, args) })
 	}
 }
 
-func (p *playWalker) performOutside(at position, task *play.Task, written *playbook.Task) {
-	result := p.inv.Outside.Perform(task, p.arguments(at, task), p.variables.Environment(at.frame))
+func (p *playWalker) performOutside(at position, task *play.Task, written *playbook.Task, args value.Value) {
+	result := p.inv.Outside.Perform(task, args, p.variables.Environment(at.frame))
 	if !result.IsSet() || len(written.Registers) == 0 {
 		return
 	}
@@ -166,7 +168,7 @@ func (p *playWalker) includeVars(at position, task *play.Task) {
 		p.variables.SetFacts(at.frame, scope.Facts{Vars: []play.Var{all}})
 		return
 	}
-	named := args.Get(playbook.RawParams).Or(args.Get("file")).Or(args.Get("dir")).Or(value.NewOpaque("file", task.At))
+	named := args.Get(playbook.RawParams).Or(args.Get("file")).Or(args.Get("dir")).OrOpaque("file", task.At)
 	entries := p.candidates(task.Dir.Join("vars"), named)
 	if symbol := named.Symbol(); symbol != nil && symbol.Kind == value.OneOf && seq.Every(symbol.From, value.Value.IsKnown) {
 		entries = nil

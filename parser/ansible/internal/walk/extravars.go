@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"seamlint/internal/handoff/overlay"
@@ -13,32 +14,39 @@ import (
 	"seamlint/parser/ansible/internal/playbook"
 )
 
-func (w *walker) extraVars() []play.Var {
-	var vars []play.Var
+// extraVars returns a table for each -e, weakest first.
+func (w *walker) extraVars() []*playbook.Vars {
+	var declared []play.Var
 	for _, name := range w.inv.Declared {
-		vars = append(vars, play.Var{Name: name, Value: value.NewOpaque(name, source.Span{}), Layer: play.ExtraVar})
+		declared = append(declared, play.Var{Name: name, Value: value.NewOpaque(name, source.Span{}), Layer: play.ExtraVar})
 	}
+	tables := []*playbook.Vars{playbook.NewVars(declared)}
 	for _, given := range w.inv.Options.ExtraVars {
-		vars = append(vars, w.extraVar(given)...)
+		if given.Kind() == value.String && strings.HasPrefix(given.Skeleton("x"), "@") {
+			tables = append(tables, w.extraVarsFile(given))
+		} else {
+			tables = append(tables, playbook.NewVars(w.inlineVars(given)))
+		}
 	}
-	return vars
+	return slices.DeleteFunc(tables, func(table *playbook.Vars) bool { return table == nil })
 }
 
-func (w *walker) extraVar(given value.Value) []play.Var {
+func (w *walker) extraVarsFile(given value.Value) *playbook.Vars {
+	_, name, _ := given.Cut("@")
+	entry := w.firstFile(name, w.inv.Dir)
+	if entry.State != overlay.File {
+		w.unresolved(play.NeededVarsFile, name, entry, "")
+		return playbook.NewVars([]play.Var{load.Hidden(gapOf(play.NeededVarsFile, name, cmp.Or(entry.Reason, notThere)), play.ExtraVar)})
+	}
+	w.VarsFiles = append(w.VarsFiles, entry.Path)
+	return w.library.Vars(w.inv.Files, entry, play.ExtraVar)
+}
+
+func (w *walker) inlineVars(given value.Value) []play.Var {
 	if given.Kind() != value.String {
 		return load.Definitions(given, play.ExtraVar)
 	}
-	switch text := given.Skeleton("x"); {
-	case strings.HasPrefix(text, "@"):
-		_, name, _ := given.Cut("@")
-		entry := w.firstFile(name, w.inv.Dir)
-		if entry.State != overlay.File {
-			w.unresolved(play.NeededVarsFile, name, entry, "")
-			return []play.Var{load.Hidden(gapOf(play.NeededVarsFile, name, cmp.Or(entry.Reason, notThere)), play.ExtraVar)}
-		}
-		w.VarsFiles = append(w.VarsFiles, entry.Path)
-		return w.library.Files.Vars(entry, play.ExtraVar)
-	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
+	if text := given.Skeleton("x"); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
 		tree, err := yamltree.Parse(value.NewDoc(given), yamltree.Ansible)
 		if err != nil {
 			w.gap("extra variables", value.NewText("in JSON", given.Span()), err.Cause)

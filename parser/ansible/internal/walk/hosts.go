@@ -33,7 +33,7 @@ const maxAdded = 4096
 // runsFor says whether a task runs for a host, or for all of the play's when that is nil. Only its own condition
 // can rule it out, since that of an include was evaluated earlier.
 func (p *playWalker) runsFor(host *play.Host, at position, written *playbook.Task) value.Truth {
-	runs := p.variables.HoldsFor(host, at.frame, written.When)
+	runs := p.variables.HoldsFor(host, at.frame, written.When.Tests)
 	inDoubt := at.skippable || at.mayHaveEnded || at.section == play.Handlers
 	for when := at.when; when != nil && runs == value.Yes && !inDoubt; when = when.Outer {
 		inDoubt = p.variables.HoldsFor(host, at.frame, when.Tests) != value.Yes
@@ -184,7 +184,7 @@ func (p *playWalker) groupBy(at position, task *play.Task, written *playbook.Tas
 
 // groupKey returns the group that group_by puts a host in.
 func (p *playWalker) groupKey(host *play.Host, task *play.Task) value.Value {
-	key := p.variables.Render(host, task, task.Args.Get("key")).Or(value.NewOpaque("key", task.At))
+	key := p.variables.Render(host, task, task.Args.Get("key")).OrOpaque("key", task.At)
 	if text, known := key.Text(); known {
 		return value.NewText(strings.ReplaceAll(text, " ", "-"), key.Span())
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func (p *playWalker) imported(at position, task *playbook.Task) {
-	if at, ok := p.enter(at, scope.Nested{Keys: &task.Keys, Via: task.At}); ok {
+	if at, ok := p.enter(at, scope.Nested{Keys: &task.Keys, Via: &task.At}); ok {
 		p.follow(at, task)
 	} else if task.Module == "import_role" { // its variables are loaded with the play, whatever its condition
 		p.expose(&playbook.RoleEntry{Name: includedName(task)}, nil, 0)
@@ -29,7 +29,7 @@ func (p *playWalker) imported(at position, task *playbook.Task) {
 const maxTurns = 256
 
 func (p *playWalker) included(outer position, task *playbook.Task) {
-	at, ok := p.enter(outer, scope.Nested{Keys: &task.Keys, Params: task.Vars, Via: task.At})
+	at, ok := p.enter(outer, scope.Nested{Keys: &task.Keys, Params: task.Vars, Via: &task.At})
 	if ok && task.Module != "include" { // the old include passes its tags on, as an import does
 		at, ok = p.selected(at, task.Name)
 		at.tags, at.ignoresErrors, at.ignoresUnreachable = outer.tags, outer.ignoresErrors, outer.ignoresUnreachable
@@ -74,7 +74,7 @@ func (p *playWalker) followLoop(at position, task *playbook.Task) {
 	for _, item := range items {
 		turn := at
 		turn.frame = at.frame.WithItem(task.Loop, item)
-		if p.variables.Holds(turn.frame, task.When) != value.No {
+		if p.variables.Holds(turn.frame, task.When.Tests) != value.No {
 			p.follow(turn, task)
 		}
 	}
@@ -92,9 +92,9 @@ func turnPicksFile(task *playbook.Task) bool {
 
 func includedName(task *playbook.Task) value.Value {
 	if strings.HasSuffix(task.Module, "_role") {
-		return task.Args.Get("name").Or(task.Args.Get("role")).Or(value.NewOpaque("name", task.At))
+		return task.Args.Get("name").Or(task.Args.Get("role")).OrOpaque("name", task.At)
 	}
-	return task.Args.Get(playbook.RawParams).Or(task.Args.Get("file")).Or(value.NewOpaque("file", task.At))
+	return task.Args.Get(playbook.RawParams).Or(task.Args.Get("file")).OrOpaque("file", task.At)
 }
 
 // follow goes into the file or role that an import or include names.

@@ -157,7 +157,7 @@ func (p *playWalker) exposeRoles() {
 
 // divideHosts works out the batches and classes of the play's hosts, which a replay does afresh.
 func (p *playWalker) divideHosts() {
-	p.tracking(nil, func() { p.out.Serial = p.variables.RenderAt(p.variables.Root(), p.written.All.Get("serial")) })
+	p.tracking(nil, nil, func() { p.out.Serial = p.variables.RenderAt(p.variables.Root(), p.written.All.Get("serial")) })
 	p.out.Classes = p.variables.Classes()
 }
 

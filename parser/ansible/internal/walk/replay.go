@@ -3,6 +3,7 @@ package walk
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"seamlint/internal/handoff/overlay"
@@ -27,9 +28,12 @@ type recordings struct {
 
 type recording struct {
 	scope     *scope.Run
+	reads     scope.Reads
 	footprint overlay.Footprint
-	plays     []*recordedPlay
-	varsFiles []value.Path
+	// argumentReads is what the arguments of its effects read. A run that differs only there renders them afresh.
+	argumentReads scope.Reads
+	plays         []*recordedPlay
+	varsFiles     []value.Path
 	// limit is the run's --limit, which matters only if it was applied to some host.
 	limit   value.Value
 	limited bool
@@ -42,7 +46,7 @@ type recording struct {
 type recordedPlay struct {
 	start, end scope.Mark
 	tasks      []*play.Task
-	effects    []recordedEffect
+	effects    []*recordedEffect
 	gaps       []source.Gap
 	missing    []play.Missing
 }
@@ -53,6 +57,9 @@ type recordedEffect struct {
 	at      position
 	task    *play.Task
 	written *playbook.Task
+	// args is what a task on the controller was given, and files what rendering that asked for.
+	args  value.Value
+	files overlay.Footprint
 }
 
 // setup spells out what a run reads without asking its scope or its files. Not every run has one.
@@ -61,12 +68,17 @@ func (w *walker) setup() (string, bool) {
 	if !ok {
 		return "", false
 	}
-	given := []string{shape, string(w.inv.Dir), w.startAt, w.gathering.Skeleton("?")}
+	given := []string{shape, string(w.inv.Dir), w.startAt, w.gathering.Skeleton("?"), fmt.Sprint(w.inv.Options.Partial, w.inv.Outside == nil)}
 	for _, name := range w.inv.Options.Playbooks {
 		given = append(given, string(w.inv.Dir.ResolveHome(name)))
 	}
-	return fmt.Sprintf("%q %#v %#v",
-		given, [][]value.Path{w.rolesPath, w.collectionsPath}, []any{w.inv.Options.Partial, w.inv.Outside == nil}), true
+	for _, paths := range [][]value.Path{w.rolesPath, w.collectionsPath} {
+		given = append(given, "and")
+		for _, path := range paths {
+			given = append(given, string(path))
+		}
+	}
+	return strings.Join(given, "\xff"), true // no text holds this byte
 }
 
 // follow runs the playbooks, through a recording if one fits.
@@ -78,7 +90,7 @@ func (r *recordings) follow(w *walker) {
 	}
 	for _, earlier := range r.of(setup) {
 		if earlier.fits(w) {
-			w.replaying = earlier
+			w.replaying, w.sameArguments = earlier, w.scope.AnswersLike(earlier.scope, &earlier.argumentReads)
 			w.scope.Follow(earlier.scope)
 			w.playbooks()
 			w.VarsFiles = append(w.VarsFiles, earlier.varsFiles...)
@@ -87,7 +99,7 @@ func (r *recordings) follow(w *walker) {
 		}
 	}
 	w.recording = &recording{scope: w.scope, limit: w.inv.Options.Limit, tags: w.tags.key()}
-	w.tracking(&w.recording.footprint, w.playbooks)
+	w.tracking(&w.recording.reads, &w.recording.footprint, w.playbooks)
 	w.recording.noTaskTagged = w.NoTaskTagged
 	if !w.repeats.budget.IsSpent() {
 		w.recording.varsFiles = slices.Concat(w.VarsFiles, w.inventory.VarsFiles())
@@ -98,7 +110,7 @@ func (r *recordings) follow(w *walker) {
 func (r *recording) fits(w *walker) bool {
 	limit := w.inv.Options.Limit
 	sameLimit := limit == r.limit || limit.IsKnown() && r.limit.IsKnown() && limit.String() == r.limit.String()
-	return (sameLimit || !r.limited) && r.tags == w.tags.key() && w.scope.AnswersLike(r.scope) && r.footprint.Fits(w.inv.Files)
+	return (sameLimit || !r.limited) && r.tags == w.tags.key() && w.scope.AnswersLike(r.scope, &r.reads) && r.footprint.Fits(w.inv.Files)
 }
 
 func (r *recordings) of(setup string) []*recording {
@@ -117,10 +129,10 @@ func (r *recordings) keep(setup string, recorded *recording) {
 	r.bySetup[setup] = append([]*recording{recorded}, earlier[:min(len(earlier), keptRecordings-1)]...)
 }
 
-// tracking notes what work reads in a footprint and in the scope, or for nil notes nothing.
-func (w *walker) tracking(footprint *overlay.Footprint, work func()) {
+// tracking notes what work reads of the scope and of the files, or for nil notes nothing.
+func (w *walker) tracking(reads *scope.Reads, footprint *overlay.Footprint, work func()) {
 	defer w.inv.Files.Track(w.inv.Files.Track(footprint))
-	defer w.scope.Track(w.scope.Track(footprint != nil))
+	defer w.scope.Track(w.scope.Track(reads))
 	work()
 }
 
@@ -147,7 +159,7 @@ func (p *playWalker) replay() {
 	p.divideHosts()
 	for _, effect := range recorded.effects {
 		p.variables.Seek(effect.mark)
-		p.affect(effect.at, effect.task, effect.written)
+		p.affect(effect)
 	}
 	p.variables.Seek(recorded.end)
 	p.out.Tasks = recorded.tasks
@@ -162,6 +174,18 @@ func (p *playWalker) replay() {
 // apply does what a task does to the inventory or on the controller, now and in every replay.
 func (p *playWalker) apply(at position, task *play.Task, written *playbook.Task) {
 	at.mayHaveEnded = p.mayHaveEnded
-	p.recorded.effects = append(p.recorded.effects, recordedEffect{p.variables.Mark(), at, task, written})
-	p.affect(at, task, written)
+	effect := &recordedEffect{mark: p.variables.Mark(), at: at, task: task, written: written}
+	p.recorded.effects = append(p.recorded.effects, effect)
+	p.affect(effect)
+}
+
+// argumentsOf renders the arguments of a task on the controller, unless a recording holds them.
+func (p *playWalker) argumentsOf(effect *recordedEffect) value.Value {
+	switch {
+	case p.recording != nil:
+		p.tracking(&p.recording.argumentReads, &effect.files, func() { effect.args = p.arguments(effect.at, effect.task) })
+	case !p.sameArguments || !effect.files.Fits(p.inv.Files):
+		return p.arguments(effect.at, effect.task)
+	}
+	return effect.args
 }

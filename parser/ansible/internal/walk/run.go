@@ -43,6 +43,7 @@ type walker struct {
 	// At most one of recording and replaying is set.
 	recording, replaying *recording
 	replayed             int // plays
+	sameArguments        bool
 }
 
 // Shared is what runs leave for later ones. Its zero value is ready, and it is safe for concurrent use.

@@ -33,15 +33,15 @@ func (p *playWalker) enter(at position, nested scope.Nested) (position, bool) {
 	at.frame = outer.Enter(nested)
 	holds := value.Yes
 	switch {
-	case len(keys.When) == 0:
+	case len(keys.When.Tests) == 0:
 	case nested.IsTask && !p.runs && !p.out.Local:
 		holds = value.Maybe // with no host to run on, the answer changes nothing
 	default:
-		holds = p.variables.Holds(at.frame, keys.When)
+		holds = p.variables.Holds(at.frame, keys.When.Tests)
 	}
 	if holds == value.Maybe {
 		nested.Conditional, at.conditional = true, true
-		at.when = &play.Condition{Tests: keys.When, Outer: at.when}
+		at.when = &play.Condition{When: &keys.When, Outer: at.when}
 		// Only facts ask whether their frame is conditional, and a task that sets any makes one that says so.
 		if at.mayBeSkipped = nested.IsTask; !nested.IsTask {
 			at.frame = outer.Enter(nested)

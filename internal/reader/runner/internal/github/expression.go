@@ -97,7 +97,7 @@ func (c contexts) eval(meter *engine.Meter, tokens lex.Tokens) value.Value {
 	default:
 		result = c.operand(meter, tokens)
 	}
-	return result.Or(value.NewOpaque(tokens.Text().String(), tokens.Span()))
+	return result.OrOpaque(tokens.Text().String(), tokens.Span())
 }
 
 // folded prepares a value for a comparison, which ignores case.

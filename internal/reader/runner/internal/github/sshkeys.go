@@ -10,7 +10,7 @@ func addToAgent(s stepRun) {
 // installKey follows shimataro/ssh-key-action, which writes a key, and perhaps a configuration, to ~/.ssh.
 func installKey(s stepRun) {
 	folder := value.Home.Join(".ssh")
-	s.run.TempFile(folder.Resolve(s.with["name"].Or(value.Literal("id_rsa"))), s.with["key"].Or(value.NewOpaque("key", s.step.At)))
+	s.run.TempFile(folder.Resolve(s.with["name"].Or(value.Literal("id_rsa"))), s.with["key"].OrOpaque("key", s.step.At))
 	if config := s.with["config"]; config.IsSet() {
 		s.run.TempFile(folder.Join("config"), config)
 	}

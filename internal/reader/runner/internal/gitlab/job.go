@@ -170,7 +170,7 @@ func (p *pipelineRun) keptPaths(keyword keptFiles, step flow.Step) []value.Path 
 	var paths []value.Path
 	for _, name := range keyword.paths {
 		path := value.RepoRoot.Resolve(expand(p.run, name, func(name string, at source.Span) value.Value {
-			return step.Env.Get(name).Or(value.NewOpaque("$"+name, at))
+			return step.Env.Get(name).OrOpaque("$"+name, at)
 		}))
 		if glob := strings.IndexAny(string(path), "*?[{"); glob >= 0 {
 			path = (path[:glob] + "x").Dir()

@@ -30,7 +30,7 @@ func (p *pipelineRun) environment(j *job, leg engine.Vars) value.Env {
 	if j.body.IsOpen() {
 		// The template that the job extends may set any variable that the job does not.
 		for name := range v.raw {
-			v.raw[name] = j.variables[name].Or(value.NewOpaque("$"+name, p.remote))
+			v.raw[name] = j.variables[name].OrOpaque("$"+name, p.remote)
 		}
 	}
 	for _, stronger := range []engine.Vars{leg, p.reported, p.given} {

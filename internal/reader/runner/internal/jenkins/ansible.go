@@ -31,7 +31,7 @@ func (f frame) runAnsible(program string, args engine.Vars) {
 	if content := args["inventoryContent"]; content.IsSet() {
 		args["inventory"] = f.run.TempFile("/tmp/jenkins-inventory.ini", content)
 	}
-	words := append([]value.Value{args["playbook"].Or(value.NewOpaque("playbook", step.At))}, args.Flags(playbookFlags)...)
+	words := append([]value.Value{args["playbook"].OrOpaque("playbook", step.At)}, args.Flags(playbookFlags)...)
 	if id := args["credentialsId"]; engine.IsEmpty(id) != value.Yes {
 		words = append(words, value.Literal("--private-key"), value.NewOpaque("the credential's key", id.Span()),
 			value.Literal("--user"), value.NewOpaque("the credential's user", id.Span()))

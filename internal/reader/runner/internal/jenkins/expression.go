@@ -38,7 +38,7 @@ func (f frame) eval(tokens lex.Tokens) value.Value {
 	default:
 		result = f.postfix(tokens)
 	}
-	return result.Or(value.NewOpaque(tokens[0].Sub(0, 40).String(), tokens.Span()))
+	return result.OrOpaque(tokens[0].Sub(0, 40).String(), tokens.Span())
 }
 
 func (f frame) choose(tokens lex.Tokens) value.Value {

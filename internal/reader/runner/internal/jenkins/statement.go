@@ -106,7 +106,7 @@ func (f frame) assign(target lex.Tokens, operator lex.Token, expression lex.Toke
 		into = f.locals
 	}
 	if operator.Is("+=") {
-		assigned = f.run.Meter().Concat(expression.Span(), f.word(last).Or(value.NewOpaque(name, last.Span())), assigned)
+		assigned = f.run.Meter().Concat(expression.Span(), f.word(last).OrOpaque(name, last.Span()), assigned)
 	}
 	if len(f.step.Guards) > 0 && len(target) == 1 && engine.IsEmpty(into[name]) != value.Yes {
 		assigned = engine.Either(name, into[name], assigned)

@@ -66,7 +66,7 @@ func (e *evaluator) operand(tokens lex.Tokens) (value.Value, lex.Tokens) {
 	case first.Kind == lex.String:
 		return first.Inside().Value(), tokens[1:]
 	case tokens.At(1).Opens("("):
-		return e.function(first, tokens[1].Children.Split(",")).Or(value.NewOpaque(first.String()+"()", first.Span())), tokens[2:]
+		return e.function(first, tokens[1].Children.Split(",")).OrOpaque(first.String()+"()", first.Span()), tokens[2:]
 	}
 	if local, ok := e.locals[tokens[0].String()]; ok {
 		return local, tokens[1:]

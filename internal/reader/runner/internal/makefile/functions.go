@@ -67,7 +67,7 @@ func (e *expander) function(name string, text, site lex.Text) value.Value {
 	default:
 		result = e.textFunction(name, e.expand(padded[0]), e.expand(padded[1]), e.expand(padded[2]))
 	}
-	return result.Or(value.NewOpaque("$("+name+")", site.Span()))
+	return result.OrOpaque("$("+name+")", site.Span())
 }
 
 // refuse notes the variables that an $(error) asks a person to set: those that lead to it, and any others that

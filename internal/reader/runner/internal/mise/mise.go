@@ -227,6 +227,6 @@ func (m invocation) render(text value.Value, env value.Env) value.Value {
 				found = value.Value{}
 			}
 		}
-		return found.Or(value.NewOpaque(expression, inside.Span()))
+		return found.OrOpaque(expression, inside.Span())
 	})
 }

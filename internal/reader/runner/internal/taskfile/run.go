@@ -38,7 +38,7 @@ func (t *invocation) define(mapping value.Value, outer value.Env, step flow.Step
 		case v.Get("sh").IsSet():
 			defined[entry.Key] = t.run.Capture(render(t.run, v.Get("sh"), visible), step)
 		case v.Kind() == value.Map:
-			defined[entry.Key] = v.Get("map").Or(value.NewOpaque(entry.Key, v.Span()))
+			defined[entry.Key] = v.Get("map").OrOpaque(entry.Key, v.Span())
 		default:
 			defined[entry.Key] = render(t.run, v, visible).Or(value.Literal(""))
 		}

@@ -59,7 +59,7 @@ func (t template) list(list *parse.ListNode) value.Value {
 			part = t.choose(node)
 		}
 		name := strings.Trim(t.site(node).FirstLine().Text(), "{}. ")
-		parts = append(parts, t.meter.Pay(part.Or(value.NewOpaque(name, t.site(node)))).Interpolated(t.site(node)))
+		parts = append(parts, t.meter.Pay(part.OrOpaque(name, t.site(node))).Interpolated(t.site(node)))
 	}
 	return t.meter.Concat(t.text.Span(), parts...)
 }

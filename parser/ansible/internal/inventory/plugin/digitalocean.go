@@ -50,7 +50,7 @@ func dropletAttributes(m *machine, wanted value.Value) fields {
 		names = wanted.Split(" ")
 	}
 	for _, name := range names {
-		vars[name.String()] = vars[name.String()].Or(value.NewOpaque(name.String(), m.at()))
+		vars[name.String()] = vars[name.String()].OrOpaque(name.String(), m.at())
 	}
 	maps.DeleteFunc(vars, func(attribute string, _ value.Value) bool {
 		return !slices.ContainsFunc(names, func(name value.Value) bool { return play.MayBe(name, attribute) })

@@ -37,7 +37,7 @@ func hcloudVariables(m *machine) fields {
 	with := m.Settings.Get("connect_with").Or(value.Literal("public_ipv4"))
 	vars["ansible_host"] = fields{
 		"public_ipv4": m.attribute("ipv4_address"), "public_ipv6": plain["ipv6"], "private_ipv4": plain["private_ipv4"], "hostname": m.name(),
-	}[with.KnownText()].Or(value.NewOpaque(with.String(), with.Span()))
+	}[with.KnownText()].OrOpaque(with.String(), with.Span())
 	return vars
 }
 

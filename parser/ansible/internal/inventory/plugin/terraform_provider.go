@@ -64,7 +64,7 @@ func addProviderResources(l *listing.Listing, root *infra.Root, searchModules bo
 // nameOf places a resource's name on its argument, wherever the text comes from.
 func nameOf(resource *infra.Resource) value.Value {
 	at := resource.ArgSpan("name").Or(resource.Block.Header)
-	return resource.Arg("name").Or(value.NewOpaque(resource.Address+".name", at)).At(at)
+	return resource.Arg("name").OrOpaque(resource.Address+".name", at).At(at)
 }
 
 func addProviderHost(l *listing.Listing, resource *infra.Resource) {

@@ -34,7 +34,7 @@ var stateMachines = cloudRow{
 				return found
 			}
 			// It is literal text unless the resource has an attribute of that name.
-			return m.Arg(text).Or(value.NewOpaque(m.Resource.Address+": "+entry.String(), entry.Span()))
+			return m.Arg(text).OrOpaque(m.Resource.Address+": "+entry.String(), entry.Span())
 		})
 	},
 }
