@@ -79,11 +79,14 @@ func (l lackingPath) bearsOnHandoff() bool {
 
 // writtenElsewhere returns an earlier write of a file with the same name to another place, which no launch reads.
 func (l lackingPath) writtenElsewhere() *overlay.Written {
+	base := l.Entry.Path.Base()
 	return seq.Find(l.Written, func(file *overlay.Written) bool {
-		alike := file.Path.Base() == l.Entry.Path.Base() ||
+		if file.Tree || file.Path == l.Entry.Path || !file.Path.IsKnown() || file.At.IsZero() {
+			return false
+		}
+		alike := file.Path.Base() == base ||
 			l.What == play.NeededInventory && l.Entry.State == overlay.Directory && handoff.IsInventoryName(file.Path.Base())
-		return alike && !file.Tree && file.Path != l.Entry.Path && file.Path.IsKnown() && !file.At.IsZero() &&
-			!slices.ContainsFunc(l.launches, func(launch *handoff.Launch) bool { return slices.Contains(launch.Used, file) })
+		return alike && !slices.ContainsFunc(l.launches, func(launch *handoff.Launch) bool { return slices.Contains(launch.Used, file) })
 	})
 }
 

@@ -44,7 +44,7 @@ func checkRoutes(check *rule.Check, connection *handoff.FirstConnection) {
 	if !connection.OverSSH() {
 		return
 	}
-	if proxy := handoff.SSHOptions(connection.Login).Proxy(); proxy != nil && check.Holds(value.Fact(proxy.Literal.IsSet())) {
+	if proxy := connection.SSHOptions().Proxy(); proxy != nil && check.Holds(value.Fact(proxy.Literal.IsSet())) {
 		check.Report(doubledPercent(connection.Launch, proxy.Literal))
 		return
 	}

@@ -6,6 +6,7 @@ import (
 
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/reader/cloud"
+	"seamlint/internal/reader/ssh"
 	"seamlint/internal/source/memo"
 	"seamlint/internal/source/seq"
 	"seamlint/internal/value"
@@ -44,6 +45,7 @@ type FirstConnection struct {
 	Delay *Event
 
 	// These are worked out on first use.
+	sshOptions   memo.Once[ssh.Options]
 	routes       memo.Once[[]*Route]
 	joinsNetwork memo.Once[value.Answer]
 }

@@ -54,7 +54,7 @@ func (c *FirstConnection) HasPassword() value.Answer {
 // SSHOption says whether ssh is told any of some keywords, which are in lower case, by its command line or its
 // configuration file.
 func (c *FirstConnection) SSHOption(keywords ...string) value.Answer {
-	l, options := c.Launch, SSHOptions(c.Login)
+	l, options := c.Launch, c.SSHOptions()
 	config, read := l.sshConfig(options.Get(ssh.ConfigFile))
 	options = options.Under(config, c.Login.Address.Value)
 	if slices.ContainsFunc(keywords, func(keyword string) bool { return options.Get(keyword).IsSet() }) {

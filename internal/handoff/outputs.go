@@ -104,6 +104,9 @@ func (r *Root) OutputsDocument(at source.Span) value.Value {
 
 // ReadsIn returns the reads that some text was made from.
 func (f *Flow) ReadsIn(text value.Value) []*OutputRead {
+	if len(f.Reads) == 0 {
+		return nil
+	}
 	var reads seq.Set[*OutputRead]
 	origins := text.Origins()
 	for _, symbol := range text.Symbols() {

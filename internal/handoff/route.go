@@ -52,7 +52,7 @@ func (c *FirstConnection) findRoutes() (routes []*Route) {
 	if len(c.Hosts) == 0 {
 		return nil
 	}
-	options := SSHOptions(c.Login)
+	options := c.SSHOptions()
 	for _, host := range c.Hosts {
 		login := host.Login
 		if len(host.Machines) > 0 {
@@ -64,7 +64,11 @@ func (c *FirstConnection) findRoutes() (routes []*Route) {
 }
 
 // SSHOptions returns what ssh's command line holds.
-func SSHOptions(login play.Login) ssh.Options {
+func (c *FirstConnection) SSHOptions() ssh.Options {
+	return c.sshOptions.Get(func() ssh.Options { return sshOptions(c.Login) })
+}
+
+func sshOptions(login play.Login) ssh.Options {
 	texts := make([]value.Value, len(login.SSHArgs))
 	for i, args := range login.SSHArgs {
 		texts[i] = args.Value
@@ -151,7 +155,7 @@ func (l *Launch) ConfiguredMachines(host *Host) []*cloud.Machine {
 		return nil
 	}
 	hop := &Hop{Address: host.Login.Address.Value}
-	new(Route).configure(l, hop, SSHOptions(host.Login))
+	new(Route).configure(l, hop, sshOptions(host.Login))
 	return hop.Machines
 }
 

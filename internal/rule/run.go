@@ -66,9 +66,8 @@ func (s Set) passes(model *handoff.Model, wanted func(id string) bool) ([]*Pass,
 }
 
 func (p *Pass) run() {
-	p.index = make(map[recordKey]*record, len(p.Model.Launches))
+	p.index = map[recordKey]*record{}
 	p.rule.Check(p)
-	p.records = slices.DeleteFunc(p.records, func(r *record) bool { return !r.looked && len(r.gaps.Items)+len(r.faults) == 0 })
 	p.index, p.ended = nil, true
 }
 

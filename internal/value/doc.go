@@ -207,7 +207,17 @@ func (d *Doc) Slice(start, end int) Value {
 	if d.File != nil || start >= end {
 		return NewText(d.Text[start:max(start, end)], d.Span(start, end))
 	}
-	return NewString(d.segments(start, end), d.cover(start, end))
+	return d.text(start, end, d.cover(start, end))
+}
+
+// text returns a range as a String at a place. Most ranges are one run of text that is written just there.
+func (d *Doc) text(start, end int, at source.Span) Value {
+	if pieces := d.piecesIn(start, end); len(pieces) == 1 {
+		if only := pieces[0].within(start, end); only.Text != "" && only == (Segment{Text: only.Text, At: at}) {
+			return NewText(only.Text, at)
+		}
+	}
+	return NewString(d.segments(start, end), at)
 }
 
 // Decode returns the String for text that a parser made of a range, as by removing quotes. Tokens in it
@@ -217,7 +227,7 @@ func (d *Doc) Decode(text string, start, end int) Value {
 		return NewText(text, d.File.Span(start, end))
 	}
 	if offset := strings.Index(d.Text[start:end], text); offset >= 0 && text != "" {
-		return NewString(d.segments(start+offset, start+offset+len(text)), d.Span(start, end))
+		return d.text(start+offset, start+offset+len(text), d.Span(start, end))
 	}
 	literal := Segment{At: d.Span(start, end)}
 	for _, segment := range d.segments(start, end) {

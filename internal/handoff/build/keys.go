@@ -30,7 +30,7 @@ func (l *launcher) findIdentities() {
 		l.findKey(host.Login.Key, inJob)
 	}
 	if p := seq.Find(l.RemotePlays(), func(p *play.Play) bool { return len(p.Hosts) == 0 && p.Matches == value.Maybe }); p != nil {
-		l.findKey(p.Login(nil, nil).Key, inJob)
+		l.findKey(p.BasicLogin(nil, nil).Key, inJob)
 	}
 }
 

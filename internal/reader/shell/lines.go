@@ -48,6 +48,9 @@ func sampled(line value.Value) (f flat, text string, exact bool) {
 // matchesLine says whether a pattern is in a line. Beside literal text an unknown is taken for a value, in which
 // a pattern that looks for a label finds nothing.
 func matchesLine(pattern *regexp.Regexp, line value.Value) value.Truth {
+	if text, known := line.Text(); known && !strings.Contains(text, mask) {
+		return value.TruthOf(pattern.MatchString(text))
+	}
 	_, text, exact := sampled(line)
 	switch {
 	case pattern.MatchString(text):

@@ -78,6 +78,9 @@ func (o *options) addFlags(word value.Value, text, valued string) bool {
 
 // listed reports whether a word is in a blank-separated list.
 func listed(list, word string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
 	for member := range strings.FieldsSeq(list) {
 		if member == word {
 			return true

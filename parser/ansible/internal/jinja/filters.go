@@ -53,7 +53,8 @@ func (r *rendering) filter(x *expr) value.Value {
 
 func (r *rendering) apply(table map[string]function, name string, input value.Value, args []value.Value) value.Value {
 	if apply := table[name]; apply != nil && r.SpendOn(input) {
-		if result := apply(r, input, args); result.Kind() != value.Absent {
+		// A copy, since what a function in a table is given goes to the heap.
+		if result := apply(new(*r), input, args); result.Kind() != value.Absent {
 			return r.bounded(result, r.at)
 		}
 	}

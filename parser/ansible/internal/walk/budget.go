@@ -3,7 +3,6 @@ package walk
 import (
 	"fmt"
 
-	"seamlint/internal/budget"
 	"seamlint/internal/source"
 	"seamlint/internal/value"
 )
@@ -25,19 +24,13 @@ var (
 	tooPlayed   = fmt.Sprintf("they are past the budget for plays and their hosts, which is %d", maxPlayed)
 )
 
-type repeats struct {
-	seen   map[string]bool
-	budget *budget.Budget
-}
-
-func newRepeats(limit int) repeats { return repeats{map[string]bool{}, budget.New(limit)} }
-
-func (r *repeats) allow(identity string, cost int) bool {
-	if !r.seen[identity] {
-		r.seen[identity] = true
-		return true
+// allow charges for following something again, in the run and, unless that is nil, in a play.
+func (w *walker) allow(identity string, cost int, in *playWalker) bool {
+	last, again := w.followedIn[identity]
+	if !again || last != in {
+		w.followedIn[identity] = in
 	}
-	return r.budget.Spend(cost)
+	return !again || (in == nil || last != in || in.again.Spend(cost)) && w.repeats.Spend(cost)
 }
 
 // identity is the same for every path to one file or directory.
@@ -49,11 +42,11 @@ func (w *walker) identity(path value.Path) string {
 }
 
 // refusal says why something may not be followed once more, or is empty.
-func (w *walker) refusal(identity string, cost int, within *repeats) string {
+func (w *walker) refusal(identity string, cost int, in *playWalker) string {
 	switch {
 	case len(w.active) >= source.MaxDepth:
 		return tooDeep
-	case within != nil && !within.allow(identity, cost) || !w.repeats.allow(identity, cost):
+	case !w.allow(identity, cost, in):
 		return tooRepeated
 	}
 	return ""

@@ -187,7 +187,7 @@ func (p *playWalker) includeVars(at position, task *play.Task) {
 	for _, entry := range entries {
 		if entry.State == overlay.Missing {
 			p.unresolved(play.NeededVarsFile, named, entry, notThere)
-		} else if vars := p.varsFile(entry, named, play.Fact); vars != nil && p.repeats.allow("vars "+string(entry.Path), len(vars.List)/8) {
+		} else if vars := p.varsFile(entry, named, play.Fact); vars != nil && p.allow("vars "+string(entry.Path), len(vars.List)/8, nil) {
 			p.variables.SetFacts(at.frame, scope.Facts{Vars: vars.List, Late: true, Uncertain: !certain})
 		} else if vars != nil {
 			p.variables.SetFacts(at.frame, scope.Facts{Vars: []play.Var{load.Unreadable("variables", task.At, play.Fact)}})

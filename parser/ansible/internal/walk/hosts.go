@@ -81,7 +81,7 @@ func (p *playWalker) addedHosts(at position, task *play.Task, written *playbook.
 		return turns, true
 	}
 	items, complete := p.variables.Items(at.frame, written.Loop)
-	if len(items) > maxAdded || !p.repeats.allow("hosts "+written.At.String(), len(items)) {
+	if len(items) > maxAdded || !p.allow("hosts "+written.At.String(), len(items), nil) {
 		items, complete = []value.Value{value.NewOpaque(written.Loop.Var, written.At)}, false
 	}
 	for _, item := range items {

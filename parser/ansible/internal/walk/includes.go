@@ -105,7 +105,7 @@ func (p *playWalker) follow(at position, task *playbook.Task) {
 		p.includeRole(at, task, name, p.excuse(at, written))
 		return
 	}
-	dirs := slices.Clone(at.dirs)
+	dirs := append(make([]value.Path, 0, 8), at.dirs...)
 	if role := at.frame.Role(); role != nil {
 		dirs = append(dirs, role.Dir.Join("tasks"), role.Dir)
 	}
@@ -147,7 +147,7 @@ func (p *playWalker) taskFile(at position, entry overlay.Entry, named value.Valu
 		p.gap(play.NeededTaskFile, named, closesCycle)
 		return // its tasks are already listed
 	}
-	if refusal := p.refusal(identity, 1+playbook.Count(tasks), &p.again); refusal != "" {
+	if refusal := p.refusal(identity, 1+playbook.Count(tasks), p); refusal != "" {
 		p.refuse(at, play.NeededTaskFile, named, refusal)
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"seamlint/internal/budget"
 	"seamlint/internal/handoff/overlay"
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/source"
@@ -113,10 +114,11 @@ type playWalker struct {
 	out       *play.Play
 	variables *scope.Play
 	written   *playbook.Play
+	ownRoles  value.Path // the folder beside its playbook
 	// runs is false when the play provably has no host, so that its tasks change nothing.
 	runs     bool
 	ended    bool
-	again    repeats
+	again    *budget.Budget
 	done     map[roleRun]value.Truth
 	handlers []roleHandlers
 	handled  map[value.Path]bool
@@ -132,9 +134,9 @@ type playWalker struct {
 func (w *walker) play(dir value.Path, written *playbook.Play, imports []*playbook.Play) {
 	variables := w.scope.NewPlay(dir, &written.Keys)
 	p := &playWalker{
-		walker: w, variables: variables, written: written,
+		walker: w, variables: variables, written: written, ownRoles: dir.Join("roles"),
 		out:   &play.Play{At: written.All.Span(), Name: written.Name, Dir: dir, Scope: variables},
-		again: newRepeats(playRepeats), done: map[roleRun]value.Truth{}, exhausted: map[roleRun]bool{}, handled: map[value.Path]bool{},
+		again: budget.New(playRepeats), done: map[roleRun]value.Truth{}, exhausted: map[roleRun]bool{}, handled: map[value.Path]bool{},
 	}
 	w.Plays = append(w.Plays, p.out)
 	w.pluginSuppliers(dir)

@@ -101,7 +101,7 @@ func (r *recordings) follow(w *walker) {
 	w.recording = &recording{scope: w.scope, limit: w.inv.Options.Limit, tags: w.tags.key()}
 	w.tracking(&w.recording.reads, &w.recording.footprint, w.playbooks)
 	w.recording.noTaskTagged = w.NoTaskTagged
-	if !w.repeats.budget.IsSpent() {
+	if !w.repeats.IsSpent() {
 		w.recording.varsFiles = slices.Concat(w.VarsFiles, w.inventory.VarsFiles())
 		r.keep(setup, w.recording)
 	}

@@ -250,7 +250,7 @@ func (p *playWalker) dependencies(at position, r *role, named value.Value) bool 
 		p.gap(play.NeededRole, named, closesCycle)
 		return false
 	}
-	if refusal := p.refusal(r.identity, len(r.Dependencies), &p.again); refusal != "" {
+	if refusal := p.refusal(r.identity, len(r.Dependencies), p); refusal != "" {
 		p.refuse(at, play.NeededRole, named, refusal)
 		return false
 	}

@@ -34,10 +34,10 @@ type walker struct {
 	limit                      func(*play.Host) bool
 	gathered                   map[*play.Host]bool
 	roles                      map[roleKey]*role
-	exposedIn                  map[*role]*playWalker // the last play that was shown a role's variables
-	active                     map[string]bool       // the files and roles that are being followed
-	repeats                    repeats
-	played                     *budget.Budget
+	exposedIn                  map[*role]*playWalker  // the last play that was shown a role's variables
+	active                     map[string]bool        // the files and roles that are being followed
+	followedIn                 map[string]*playWalker // the last play that followed each; see allow
+	repeats, played            *budget.Budget
 	noted                      map[source.Gap]bool
 
 	// At most one of recording and replaying is set.
@@ -49,6 +49,7 @@ type walker struct {
 // Shared is what runs leave for later ones. Its zero value is ready, and it is safe for concurrent use.
 type Shared struct {
 	roles       memo.Map[roleKey, *role]
+	committed   memo.Map[roleKey, value.Path] // see committedRole
 	configs     config.Cache
 	recordings  recordings
 	definitions memo.Once[*definitionIndex] // held apart, since a finished run keeps it
@@ -61,14 +62,15 @@ func Resolve(inv play.Invocation, library *playbook.Library, galaxy *Galaxy, sha
 	w := &walker{
 		Run: &play.Run{Config: cfg, Inventory: hosts.Inventory, Missing: slices.Clone(hosts.Missing)},
 		inv: inv, library: library, galaxy: galaxy, shared: shared, inventory: hosts,
-		startAt:   inv.Options.StartAtTask.KnownText(),
-		gathered:  map[*play.Host]bool{},
-		roles:     map[roleKey]*role{},
-		exposedIn: map[*role]*playWalker{},
-		active:    map[string]bool{},
-		played:    budget.New(maxPlayed),
-		repeats:   newRepeats(runRepeats),
-		noted:     map[source.Gap]bool{},
+		startAt:    inv.Options.StartAtTask.KnownText(),
+		gathered:   map[*play.Host]bool{},
+		roles:      map[roleKey]*role{},
+		exposedIn:  map[*role]*playWalker{},
+		active:     map[string]bool{},
+		played:     budget.New(maxPlayed),
+		repeats:    budget.New(runRepeats),
+		followedIn: map[string]*playWalker{},
+		noted:      map[source.Gap]bool{},
 	}
 	w.scope = scope.NewRun(inv, cfg, hosts, library, w.extraVars())
 	w.tags = w.tagFilter()
@@ -180,9 +182,13 @@ func (w *walker) option(env, section, key string) play.Setting {
 
 // firstFile returns the first of the files that a name has under each directory.
 func (w *walker) firstFile(name value.Value, dirs ...value.Path) overlay.Entry {
-	paths := make([]value.Path, len(dirs))
+	paths := make([]value.Path, 0, 8)
 	for i, dir := range dirs {
-		paths[i] = dir.ResolveHome(name)
+		if paths = append(paths, dir.ResolveHome(name)); i == 0 && w.inv.Files.Holds(paths[0]) {
+			if entry := w.inv.Files.Lookup(paths[0]); entry.State == overlay.File {
+				return entry // as most are, before the other paths are put together
+			}
+		}
 	}
 	return scope.FirstOf(w.inv.Files, paths, overlay.File)
 }

@@ -44,35 +44,52 @@ func (p *playWalker) findRole(named value.Value, parent *role) (*role, overlay.E
 	if found := p.roles[key]; found != nil {
 		return found, overlay.Entry{}
 	}
-	entry := scope.FirstOf(p.inv.Files, p.rolePaths(named, key.parent), overlay.Directory)
+	entry := p.committedRole(name, key.parent)
+	if entry.State != overlay.Directory {
+		entry = scope.FirstOf(p.inv.Files, p.rolePaths(named, key.parent), overlay.Directory)
+	}
 	if entry.State != overlay.Directory {
 		return nil, entry
 	}
-	if dir, _ := entry.Path.InRepo(); p.library.Repo.InSubmodule(dir) && len(entry.Children()) == 0 {
+	if dir, _ := entry.Path.InRepo(); p.library.Repo.InSubmodule(dir) && len(p.inv.Files.ChildPaths(entry.Path)) == 0 {
 		return nil, overlay.Entry{Path: entry.Path, Reason: "it is in a submodule"}
 	}
 	// Every name for a role leads to one record of it.
 	byDir := roleKey{parent: entry.Path}
-	if p.roles[byDir] == nil {
-		p.roles[byDir] = p.loadRole(path.Base(name), entry.Path)
+	found := p.roles[byDir]
+	if found == nil {
+		found = p.loadRole(path.Base(name), entry.Path)
+		p.roles[byDir] = found
 	}
-	p.roles[key] = p.roles[byDir]
-	return p.roles[key], entry
+	p.roles[key] = found
+	return found, entry
 }
 
-// rolePaths lists the places of a role, in the order in which Ansible tries them.
-func (p *playWalker) rolePaths(named value.Value, beside value.Path) []value.Path {
-	name := named.KnownText()
-	if isCollectionName(name) {
-		return append(p.inCollections(p.out.Dir, name, "roles"), p.out.Dir.Join("roles").Join(name))
+// committedRole is the short way to a role with a plain name, in the folders of roles that nothing has written to.
+func (p *playWalker) committedRole(name string, beside value.Path) overlay.Entry {
+	if strings.ContainsAny(name, ".$~{") || name[0] == '/' || p.written.All.Get("collections").IsSet() {
+		return overlay.Entry{}
 	}
-	var paths []value.Path
-	for _, collection := range p.written.All.Get("collections").Each() {
-		if full := collection.KnownText() + "." + name; isCollectionName(full) {
-			paths = append(paths, p.inCollections(p.out.Dir, full, "roles")...)
+	for _, dir := range p.roleFolders(make([]value.Path, 0, 4), beside) {
+		if !dir.IsKnown() || p.inv.Files.WritesUnder(dir) {
+			break
+		}
+		found := p.shared.committed.Get(roleKey{name: name, parent: dir}, func() value.Path {
+			if inRepo, inside := dir.Join(name).InRepo(); !inside || !p.library.Repo.IsDir(inRepo) {
+				return ""
+			}
+			return dir.Join(name)
+		})
+		if found != "" {
+			return overlay.Entry{Path: found, State: overlay.Directory}
 		}
 	}
-	dirs := append(make([]value.Path, 0, 8), p.out.Dir.Join("roles"))
+	return overlay.Entry{}
+}
+
+// roleFolders appends the folders that are meant for roles.
+func (p *playWalker) roleFolders(dirs []value.Path, beside value.Path) []value.Path {
+	dirs = append(dirs, p.ownRoles)
 	for _, dir := range p.rolesPath {
 		if !isStock(dir) {
 			dirs = append(dirs, dir)
@@ -81,8 +98,22 @@ func (p *playWalker) rolePaths(named value.Value, beside value.Path) []value.Pat
 	if beside != "" {
 		dirs = append(dirs, beside)
 	}
-	paths = slices.Grow(paths, len(dirs)+2)
-	for _, dir := range append(dirs, p.out.Dir, p.inv.Dir) {
+	return dirs
+}
+
+// rolePaths lists the places of a role, in the order in which Ansible tries them.
+func (p *playWalker) rolePaths(named value.Value, beside value.Path) []value.Path {
+	name := named.KnownText()
+	if isCollectionName(name) {
+		return append(p.inCollections(p.out.Dir, name, "roles"), p.ownRoles.Join(name))
+	}
+	var paths []value.Path
+	for _, collection := range p.written.All.Get("collections").Each() {
+		if full := collection.KnownText() + "." + name; isCollectionName(full) {
+			paths = append(paths, p.inCollections(p.out.Dir, full, "roles")...)
+		}
+	}
+	for _, dir := range append(p.roleFolders(nil, beside), p.out.Dir, p.inv.Dir) {
 		paths = append(paths, config.Resolve(dir, named))
 	}
 	return paths
@@ -90,7 +121,7 @@ func (p *playWalker) rolePaths(named value.Value, beside value.Path) []value.Pat
 
 // isStock reports whether a directory is one where ansible-galaxy installs roles by default.
 func isStock(dir value.Path) bool {
-	return dir == value.Home.Join(".ansible/roles") || dir == "/usr/share/ansible/roles" || dir == "/etc/ansible/roles"
+	return dir == value.Home+"/.ansible/roles" || dir == "/usr/share/ansible/roles" || dir == "/etc/ansible/roles"
 }
 
 var collectionsOption = config.Option{
