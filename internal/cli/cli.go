@@ -79,15 +79,27 @@ func (a *app) rootCommand() *cobra.Command {
 	root := a.checkCommand()
 	root.Use = "seamlint [PATH...]"
 	root.Long = "seamlint checks the handoff from Terraform to Ansible, without running either.\n\n" + checkHelp
-	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetVersionTemplate("seamlint {{.Version}}\n")
+	a.addVersionFlag(root)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(flagError)
 	a.color = addChoice(root, root.PersistentFlags(), "color", "colour the text: `WHEN` is", "auto", "always", "never")
 	root.AddCommand(a.checkCommand(), a.traceCommand(), a.rulesCommand(), a.explainCommand(), a.completionCommand())
 	return root
+}
+
+// addVersionFlag stands in for cobra's own, whose wording only a template can change. With text/template in the
+// program, the linker must keep every exported method, which is megabytes more to load.
+func (a *app) addVersionFlag(root *cobra.Command) {
+	wanted, check := root.Flags().BoolP("version", "v", false, "version for seamlint"), root.RunE
+	root.RunE = func(command *cobra.Command, paths []string) error {
+		if !*wanted {
+			return check(command, paths)
+		}
+		_, err := fmt.Fprintln(a.stdout, "seamlint", version())
+		return err
+	}
 }
 
 // say writes to standard error, whose own failure there is nowhere to report.
