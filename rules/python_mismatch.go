@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"sync"
 
 	"seamlint/internal/handoff"
 	"seamlint/internal/handoff/play"
@@ -31,10 +32,13 @@ var pythonMismatch = rule.Rule{
 			}
 		}
 		for check, launch := range p.Launches {
+			mayLeak := sync.OnceValue(func() bool { return slices.ContainsFunc(launch.Plays, definesLeakingInterpreter) })
 			for local := range launch.LocalTasks {
-				interpreter := local.Play.Variable(local.For, local.Task, "ansible_python_interpreter")
-				leaks := interpreter.Layer == play.ExtraVar || interpreter.Layer == play.PlayVar && !local.Play.Local
-				if check.Holds(value.Fact(leaks && versionOf(interpreter) != "" && local.Task.NeedsPython())) {
+				if !check.Holds(value.Fact(mayLeak())) {
+					break
+				}
+				interpreter := local.Play.Variable(local.For, local.Task, interpreterVariable)
+				if check.Holds(value.Fact(leaks(local.Play, interpreter.Layer) && versionOf(interpreter) != "" && local.Task.NeedsPython())) {
 					check.Report(finding.Finding{
 						Level: finding.Note,
 						Message: fmt.Sprintf("interpreter %s also applies to a task on the controller, which fails unless it has that Python too",
@@ -47,6 +51,17 @@ var pythonMismatch = rule.Rule{
 			}
 		}
 	},
+}
+
+const interpreterVariable = "ansible_python_interpreter"
+
+// leaks reports whether a variable that is meant for a play's hosts also applies to its tasks on the controller.
+func leaks(p *play.Play, layer play.Layer) bool {
+	return layer == play.ExtraVar || layer == play.PlayVar && !p.Local
+}
+
+func definesLeakingInterpreter(p *play.Play) bool {
+	return slices.ContainsFunc(p.Definitions(nil, interpreterVariable), func(v play.Var) bool { return leaks(p, v.Layer) })
 }
 
 func describePythonFault(fault pythonFault) finding.Finding {

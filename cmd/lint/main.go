@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"seamlint/internal/cli"
 	"seamlint/internal/rule"
@@ -10,6 +11,7 @@ import (
 )
 
 func main() {
+	runtime.MemProfileRate = 0 // nothing reads the samples, which take a megabyte
 	var set rule.Set
 	rules.AddTo(&set)
 	os.Exit(cli.Main(set))

@@ -41,5 +41,6 @@ func setPace() {
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), runtimeMinimum)
 	debug.SetGCPercent(int(max(leastGCPercent, 100*(freeHeap-live)/live)))
-	runtime.AddCleanup(new([64]byte), func(struct{}) { setPace() }, struct{}{})
+	// A cleanup would run only once the whole heap is swept, and the old pace would hold until then.
+	runtime.SetFinalizer(new(*int), func(**int) { setPace() })
 }

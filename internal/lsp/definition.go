@@ -73,9 +73,9 @@ func tasksAt(p *play.Play, cursor source.Span, written *play.Action, loadsFile b
 	case len(around) > 0:
 		return around
 	case p.At.Contains(cursor) || loadsFile:
-		return []*play.Task{{Action: written}}
+		return []*play.Task{{Action: written, Home: new(play.Home)}}
 	case len(inFile) > 0 && p.At.File != cursor.File:
-		return []*play.Task{{Action: written, Context: inFile[0].Context}}
+		return []*play.Task{{Action: written, Home: new(play.Home), Context: inFile[0].Context}}
 	}
 	return seq.Filter(p.Tasks, func(task *play.Task) bool { return task.Module == "template" })
 }

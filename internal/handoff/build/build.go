@@ -5,6 +5,7 @@ package build
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"seamlint/internal/budget"
 	"seamlint/internal/handoff"
@@ -173,6 +174,9 @@ func (b *builder) runFlows(entries ...shell.Entry) {
 			b.Documents[entry.At.File] = true
 		}
 		jobs[i] = flowJob{where: "reading " + entry.At.Path(), follow: func(b *builder) { entry.Run(b.newWalk(entry.Flow, b.Generated.Fork())) }}
+		if entry.Kind == flow.Document { // which is one flow, however many commands it shows
+			jobs[i].size = strings.Count(entry.At.File.Text, "ansible-playbook")
+		}
 	}
 	b.followAll(jobs)
 }
@@ -212,6 +216,7 @@ func (b *builder) finish() {
 	}
 	b.Effects = handoff.CollectEffects(b.Flows)
 	byRoot := map[string][]*handoff.Launch{}
+	var connecting []flowJob
 	for _, l := range b.Launches {
 		for _, root := range l.Roots {
 			byRoot[root.Dir] = append(byRoot[root.Dir], l)
@@ -220,12 +225,14 @@ func (b *builder) finish() {
 		if through := l.Before.ThroughApply; through > 0 {
 			l.Parallelism = l.Before.Events[through-1].Parallelism
 		}
-		b.Guard("reading "+l.At.String(), func() {
+		where := "reading " + l.At.String()
+		b.Guard(where, func() {
 			l.Core = b.coreOf(l)
 			b.noteRolesPaths(l)
-			findConnections(l)
 		})
+		connecting = append(connecting, flowJob{where: where, follow: func(*builder) { findConnections(l) }})
 	}
+	b.followAll(connecting)
 	for _, root := range b.Evaluated.Values() {
 		root.Launches, root.Templates = byRoot[root.Dir], root.TemplateCalls()
 	}

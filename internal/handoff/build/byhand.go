@@ -58,7 +58,7 @@ func (b *builder) launchByHand(playbooks []string) {
 			continue
 		}
 		jobs = append(jobs, flowJob{
-			where: "reading " + playbook, isMoot: func() bool { return started[file.Path] },
+			where: "reading " + playbook, size: strings.Count(file.Text, "import_playbook"), isMoot: func() bool { return started[file.Path] },
 			follow: func(b *builder) {
 				inferred := b.inferLaunches(playbook, file.FirstWords(), recorded)
 				b.inTurn(func() { note(inferred) })

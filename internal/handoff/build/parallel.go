@@ -11,6 +11,8 @@ import (
 type flowJob struct {
 	where  string
 	follow func(*builder)
+	// size is a guess at its cost, which decides only when it starts.
+	size int
 	// isMoot, if set, reports whether earlier jobs have made this one needless.
 	isMoot func() bool
 }
@@ -27,7 +29,7 @@ func (b *builder) followAll(jobs []flowJob) {
 		return
 	}
 	b.Repo.WatchOrder()
-	for i, apart := range parallel.Map(jobs, b.followApart) {
+	for i, apart := range parallel.MapLargestFirst(jobs, func(job flowJob) int { return job.size }, b.followApart) {
 		if isMoot := jobs[i].isMoot; isMoot != nil && isMoot() {
 			b.Repo.NoteOrderMatters()
 		}

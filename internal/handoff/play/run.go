@@ -120,12 +120,17 @@ const (
 	Handlers
 )
 
+// Home is the role or playbook that holds a task.
+type Home struct {
+	Role string // or ""
+	// Dir is the directory of the role, or else of the playbook, where files/ and templates/ are looked for.
+	Dir value.Path
+}
+
 // Task is one task at one place in a play.
 type Task struct {
 	*Action
-	Role string // the role that holds it, or ""
-	// Dir is the directory of its role, or else of its playbook, where files/ and templates/ are looked for.
-	Dir value.Path
+	*Home
 	// Context is the reader's own record of what the task inherits.
 	Context Context
 	// When is the innermost `when` that is not known to hold, or nil.

@@ -87,9 +87,11 @@ func (t *Task) NeedsRoot() bool {
 	if module != t.Module && !strings.HasPrefix(t.Module, "ansible.posix.") && !strings.HasPrefix(t.Module, "community.general.") {
 		return false // another collection's "user" or "service" is another thing
 	}
+	return t.changesSystem(module) && !t.Keywords.Get("check_mode").IsSet()
+}
+
+func (t *Task) changesSystem(module string) bool {
 	switch {
-	case t.Keywords.Get("check_mode").IsSet():
-		return false
 	case slices.Contains(serviceModules, module):
 		scope := t.Args.Get("scope")
 		changes := t.Args.Get("state").IsSet() || t.Args.Get("enabled").IsSet() || t.Args.Get("daemon_reload").IsSet()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -30,6 +31,21 @@ func Map[In, Out any](items []In, work func(In) Out) []Out {
 	workers.Wait()
 	if cause := failure.Load(); cause != nil {
 		panic(*cause)
+	}
+	return results
+}
+
+// MapLargestFirst is Map for work of very different sizes. It starts with the largest, so that no core is left
+// alone with it at the end.
+func MapLargestFirst[In, Out any](items []In, size func(In) int, work func(In) Out) []Out {
+	order := make([]int, len(items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return size(items[b]) - size(items[a]) })
+	results := make([]Out, len(items))
+	for i, result := range Map(order, func(i int) Out { return work(items[i]) }) {
+		results[order[i]] = result
 	}
 	return results
 }

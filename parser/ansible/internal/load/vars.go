@@ -144,7 +144,7 @@ func Definitions(mapping value.Value, layer play.Layer) []play.Var {
 	if mapping.Kind() != value.Map && mapping.IsSet() && !mapping.IsKnown() {
 		return []play.Var{Unreadable("variables", mapping.Span(), layer)}
 	}
-	var vars []play.Var
+	vars := slices.Grow([]play.Var(nil), len(mapping.Entries()))
 	if mapping.IsOpen() {
 		vars = append(vars, Unreadable("variables", mapping.Span(), layer))
 	}

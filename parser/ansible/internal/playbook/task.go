@@ -12,6 +12,7 @@ import (
 	"seamlint/internal/source/textutil"
 	"seamlint/internal/value"
 	"seamlint/parser/ansible/internal/jinja"
+	"seamlint/parser/ansible/internal/load"
 )
 
 // Task is a task, a block, an import or an include.
@@ -23,6 +24,8 @@ type Task struct {
 	Block, Rescue, Always []*Task
 	// Registers holds the variable that takes the task's result, as an unknown, or is empty.
 	Registers []play.Var
+	// Facts holds what it sets, if it is a set_fact.
+	Facts []play.Var
 }
 
 // Keys holds the keywords that a play, role entry, block or task passes on to what is inside it.
@@ -142,6 +145,9 @@ func readTask(written value.Value) *Task {
 	task.Args = arguments(task.Module, given, written.Get("args"))
 	if task.Module == "include" && len(task.Args.Entries()) > 1 {
 		task.Vars = withParameters(written, task.Args, play.TaskVar)
+	}
+	if play.Unqualified(task.Module) == "set_fact" {
+		task.Facts = slices.DeleteFunc(load.Definitions(task.Args, play.Fact), func(fact play.Var) bool { return fact.Name == "cacheable" })
 	}
 	if named := written.Get("register"); named.KnownText() != "" {
 		name, at := named.KnownText(), named.Span()

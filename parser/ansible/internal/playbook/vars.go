@@ -20,7 +20,7 @@ type Vars struct {
 	AffectsLogin bool
 
 	names   []uint64         // a bit for each name, which rules most others out without a search
-	last    map[string]int32 // positions count from 1
+	last    map[string]int32 // positions count from 1; nil in a small table
 	earlier []int32
 }
 
@@ -47,19 +47,26 @@ func (n Name) bits() uint64 { return 1 << (n.hash % 64) }
 // MayAffectLogin reports whether a variable of this name may say where, or as whom, tasks run.
 func MayAffectLogin(name string) bool { return name == "" || strings.HasPrefix(name, "ansible_") }
 
+// indexedFrom is the size from which a table is searched through a map.
+const indexedFrom = 16
+
 // NewVars indexes definitions, and keeps the slice.
 func NewVars(list []play.Var) *Vars {
 	if len(list) == 0 {
 		return nil
 	}
-	vars := &Vars{List: list, last: make(map[string]int32, len(list)), earlier: make([]int32, len(list))}
-	vars.names = make([]uint64, 1<<bits.Len(uint(len(list)/2)))
+	vars := &Vars{List: list, names: make([]uint64, 1<<bits.Len(uint(len(list)/2)))}
+	if len(list) >= indexedFrom {
+		vars.last, vars.earlier = make(map[string]int32, len(list)), make([]int32, len(list))
+	}
 	for i := range list {
 		name := list[i].Name
 		hashed := NameOf(name)
 		*vars.wordOf(hashed) |= hashed.bits()
 		vars.AffectsLogin = vars.AffectsLogin || MayAffectLogin(name)
-		vars.earlier[i], vars.last[name] = vars.last[name], int32(i+1)
+		if vars.last != nil {
+			vars.earlier[i], vars.last[name] = vars.last[name], int32(i+1)
+		}
 		if name == "" {
 			vars.Hidden = &list[i]
 		}
@@ -69,6 +76,11 @@ func NewVars(list []play.Var) *Vars {
 
 // Find appends the definitions of a name, strongest first.
 func (v *Vars) Find(found []*play.Var, name string) []*play.Var {
+	for i := len(v.List) - 1; i >= 0 && v.last == nil; i-- {
+		if v.List[i].Name == name {
+			found = append(found, &v.List[i])
+		}
+	}
 	for position := v.last[name]; position > 0; position = v.earlier[position-1] {
 		found = append(found, &v.List[position-1])
 	}

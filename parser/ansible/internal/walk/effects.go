@@ -140,9 +140,13 @@ func (p *playWalker) arguments(at position, task *play.Task) value.Value {
 
 func (p *playWalker) setFacts(at position, written *playbook.Task) {
 	facts := scope.Facts{Uncertain: written.Loop != nil || written.Keywords.Get("delegate_facts").IsSet()}
-	for _, fact := range load.Definitions(written.Args, play.Fact) {
-		switch {
-		case fact.Name == playbook.RawParams || strings.Contains(fact.Name, "{{"):
+	if !slices.ContainsFunc(written.Facts, hasComputedName) {
+		facts.Vars = written.Facts
+		p.variables.SetFacts(at.frame, facts)
+		return
+	}
+	for _, fact := range written.Facts {
+		if hasComputedName(fact) {
 			name := p.variables.RenderAt(at.frame, value.NewText(fact.Name, fact.At))
 			if fact.Name = name.KnownText(); fact.Name == playbook.RawParams {
 				fact.Name, name = "", value.Literal("")
@@ -154,11 +158,15 @@ func (p *playWalker) setFacts(at position, written *playbook.Task) {
 				gap := source.Gap{At: fact.At, What: "the name of this fact", Reason: "it is not known"}
 				p.scope.AddSupplier(scope.Supplier{Gap: gap, Names: name.Skeleton("*")})
 			}
-		case fact.Name != "cacheable":
+		} else {
 			facts.Vars = append(facts.Vars, fact)
 		}
 	}
 	p.variables.SetFacts(at.frame, facts)
+}
+
+func hasComputedName(fact play.Var) bool {
+	return fact.Name == playbook.RawParams || strings.Contains(fact.Name, "{{")
 }
 
 func (p *playWalker) includeVars(at position, task *play.Task) {

@@ -123,6 +123,7 @@ type playWalker struct {
 	handlers []roleHandlers
 	handled  map[value.Path]bool
 	recorded recordedPlay
+	home     *play.Home // of the latest task
 	// mayHaveEnded is set after a meta task that may take hosts out of the rest.
 	mayHaveEnded bool
 	// exhausted holds the roles none of whose dependencies can run again, so that diamonds cost nothing.

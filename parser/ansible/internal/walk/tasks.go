@@ -175,15 +175,24 @@ func (p *playWalker) taskAt(at position, action *play.Action) *play.Task {
 		place scope.Place
 	}{place: p.variables.Place(at.frame)}
 	placed.task = play.Task{
-		Action: action, Section: at.section, Dir: p.out.Dir, Conditional: at.conditional, When: at.when, Skippable: at.skippable,
+		Action: action, Home: p.homeOf(at), Section: at.section, Conditional: at.conditional, When: at.when, Skippable: at.skippable,
 		Rescued:            at.rescued,
 		IgnoresUnreachable: at.ignoresUnreachable, IgnoresErrors: at.ignoresErrors,
 		Context: &placed.place,
 	}
-	if role := at.frame.Role(); role != nil {
-		placed.task.Role, placed.task.Dir = role.Name, role.Dir
-	}
 	return &placed.task
+}
+
+// homeOf returns the same Home for neighbouring tasks that have one.
+func (p *playWalker) homeOf(at position) *play.Home {
+	home := play.Home{Dir: p.out.Dir}
+	if role := at.frame.Role(); role != nil {
+		home = play.Home{Role: role.Name, Dir: role.Dir}
+	}
+	if p.home == nil || *p.home != home {
+		p.home = new(home)
+	}
+	return p.home
 }
 
 // unread leaves a task that might do anything in place of what cannot be followed.

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"seamlint/internal/budget"
 	"seamlint/internal/source"
@@ -25,10 +26,17 @@ const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-var (
-	hostRange = lazyre.New(`\[(?:[a-zA-Z]:[a-zA-Z]|[0-9a-fA-F]+:[0-9a-fA-F]+)(?::\d+)?\]`)
-	hostName  = lazyre.New(`^[\pL\pN_](?:[\pL\pN_-]*[\pL\pN])?(?:\.[\pL\pN_](?:[\pL\pN_-]*[\pL\pN])?)*$`)
-)
+var hostRange = lazyre.New(`\[(?:[a-zA-Z]:[a-zA-Z]|[0-9a-fA-F]+:[0-9a-fA-F]+)(?::\d+)?\]`)
+
+func isDottedName(text string) bool {
+	isForeign := func(r rune) bool { return r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	for label := range strings.SplitSeq(text, ".") {
+		if label == "" || label[0] == '-' || label != "_" && strings.TrimRight(label, "-_") != label || strings.ContainsFunc(label, isForeign) {
+			return false
+		}
+	}
+	return true
+}
 
 // SplitAddress cuts the port from host:port or [host]:port. Text that is no host name or address, with or
 // without ranges, is returned whole, with false.
@@ -44,7 +52,7 @@ func SplitAddress(text string) (host, port string, ok bool) {
 	if host[0] == '[' && host[len(host)-1] == ']' && isHost(host[1:len(host)-1]) {
 		return host[1 : len(host)-1], port, true
 	}
-	if hostName.MatchString(hostRange.ReplaceAllString(host, "0")) {
+	if isDottedName(hostRange.ReplaceAllString(host, "0")) {
 		return host, port, true
 	}
 	return text, "", false
@@ -58,7 +66,7 @@ func isHost(text string) bool {
 		text = hostRange.ReplaceAllString(text, "0")
 	}
 	if !strings.Contains(text, ":") {
-		return hostName.MatchString(text)
+		return isDottedName(text)
 	}
 	_, err := netip.ParseAddr(text)
 	return err == nil
