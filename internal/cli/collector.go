@@ -10,9 +10,10 @@ import (
 
 const (
 	// freeHeap is how far the heap may grow with no regard to what is live. Most runs end below it.
-	freeHeap = 54 << 20
-	// leastGCPercent is the growth between collections beyond that.
-	leastGCPercent = 60
+	freeHeap = 43 << 20
+	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap.
+	growthPercent = 75
+	smallHeap     = 22 << 20
 	// runtimeMinimum is the runtime's own smallest goal, which it scales by the percentage too.
 	runtimeMinimum = 4 << 20
 )
@@ -40,7 +41,7 @@ func setPace() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), runtimeMinimum)
-	debug.SetGCPercent(int(max(leastGCPercent, 100*(freeHeap-live)/live)))
+	debug.SetGCPercent(int(max(100*(freeHeap-live), growthPercent*(live-smallHeap)) / live))
 	// A cleanup would run only once the whole heap is swept, and the old pace would hold until then.
 	runtime.SetFinalizer(new(*int), func(**int) { setPace() })
 }

@@ -45,7 +45,7 @@ func (c *Check) Holds(fault value.Answer) bool {
 // Misses records the gaps of an answer as things that the rule would have looked at.
 func (c *Check) Misses(unread value.Answer) {
 	if gaps := unread.Gaps(); len(gaps) > 0 {
-		c.record().gaps.Add(gaps...)
+		c.record().gaps.Include(gaps)
 	}
 }
 

@@ -74,14 +74,16 @@ func (p *Pass) run() {
 func sumUp(model *handoff.Model, passes []*Pass, targets *targets, wanted func(id string) bool) Outcome {
 	outcome := Outcome{Ran: map[string]bool{}}
 	explain(passes)
+	var checks [][]coverage.Check
 	for _, pass := range passes {
 		outcome.Ran[pass.rule.ID] = pass.ended && wanted(pass.rule.ID)
 		if wanted(pass.rule.ID) {
 			pass.weighRivals()
 			outcome.Findings = append(outcome.Findings, pass.findings()...)
-			outcome.Coverage.Checks = append(outcome.Coverage.Checks, pass.checks()...)
+			checks = append(checks, pass.checks())
 		}
 	}
+	outcome.Coverage.Checks = slices.Concat(checks...)
 	outcome.Coverage.Machines, outcome.Coverage.Unreached = targets.reach(model)
 	return outcome
 }
@@ -193,12 +195,14 @@ func (p *Pass) checks() []coverage.Check {
 		var open, explained seq.Set[source.Gap]
 		for _, record := range byTarget[target] {
 			if check.Outcome = max(check.Outcome, record.outcome()); record.explained {
-				explained.Add(record.gaps.Items...)
+				explained.Include(record.gaps.Items)
 			} else {
-				open.Add(record.gaps.Items...)
+				open.Include(record.gaps.Items)
 			}
 		}
-		check.Gaps, check.Explained = slices.Concat(explained.Items, open.Items), len(open.Items) == 0 && len(explained.Items) > 0
+		if check.Gaps = open.Items; len(explained.Items) > 0 {
+			check.Gaps, check.Explained = slices.Concat(explained.Items, open.Items), len(open.Items) == 0
+		}
 		checks[i] = check
 	}
 	return checks

@@ -302,7 +302,9 @@ func (v *View) Children(dir value.Path) []Entry {
 func (v *View) ChildPaths(dir value.Path) []value.Path {
 	var paths []value.Path
 	if name, inside := dir.InRepo(); inside {
-		for _, child := range v.Repo.ReadDir(name) {
+		children := v.Repo.ReadDir(name)
+		paths = slices.Grow(paths, len(children))
+		for _, child := range children {
 			paths = append(paths, dir.Join(child))
 		}
 	}

@@ -12,6 +12,15 @@ type Set[T comparable] struct {
 // indexedFrom is the size from which a set is searched through a map. Most never reach it.
 const indexedFrom = 16
 
+// Include is Add for items that are distinct and never change, so that an empty set need not copy them.
+func (s *Set[T]) Include(distinct []T) {
+	if len(s.Items) == 0 {
+		s.Items = slices.Clip(distinct)
+	} else {
+		s.Add(distinct...)
+	}
+}
+
 // Add adds the items that are not members yet.
 func (s *Set[T]) Add(items ...T) {
 	for _, item := range items {

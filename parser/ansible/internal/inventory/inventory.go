@@ -89,7 +89,9 @@ func newInventory(run play.Invocation, cfg *play.Config, cache *load.Cache) *Inv
 }
 
 // Finish drops what is needed only while hosts and groups may be added.
-func (inv *Inventory) Finish() { inv.run.Outside, inv.members = nil, nil }
+func (inv *Inventory) Finish() {
+	inv.run.Outside, inv.members, inv.hostOf, inv.groupOf, inv.hierarchy = nil, nil, nil, nil, hierarchy{}
+}
 
 func (inv *Inventory) all() *group       { return inv.groups[listing.All] }
 func (inv *Inventory) ungrouped() *group { return inv.groups[listing.Ungrouped] }

@@ -81,6 +81,9 @@ func (r *Run) Finish() {
 	r.factValues, r.current, r.scratch = nil, nil, nil
 	r.inv.Outside = nil // it leads to all that only the walk needs
 	r.inventory.Finish()
+	if r.followed != nil { // and so is followed by none
+		r.supplying = nil
+	}
 	for _, p := range r.plays {
 		p.exposed, p.locations = nil, nil
 	}
