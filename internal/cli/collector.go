@@ -10,10 +10,10 @@ import (
 
 const (
 	// freeHeap is how far the heap may grow with no regard to what is live. Most runs end below it.
-	freeHeap = 43 << 20
+	freeHeap = 40 << 20
 	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap.
 	growthPercent = 75
-	smallHeap     = 22 << 20
+	smallHeap     = 23 << 20
 	// runtimeMinimum is the runtime's own smallest goal, which it scales by the percentage too.
 	runtimeMinimum = 4 << 20
 )

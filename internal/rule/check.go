@@ -14,8 +14,8 @@ import (
 // Check is one rule on one launch or root module. It has passed once it is asked anything, unless an answer
 // is left open by a gap or a fault is reported.
 type Check struct {
-	pass *Pass
-	key  recordKey
+	pass   *Pass
+	record *record
 	// launches and hosts are where its faults explain others. No hosts means all.
 	launches []*handoff.Launch
 	hosts    []*handoff.Host
@@ -37,17 +37,13 @@ type fault struct {
 // Holds reports whether a fault is there. On a gap it records the gap and is false, so ask with all of the
 // fault's conditions in one answer: a gap then counts only where it decides.
 func (c *Check) Holds(fault value.Answer) bool {
-	c.record().looked, c.held = true, fault.Assumed()
+	c.record.looked, c.held = true, fault.Assumed()
 	c.Misses(fault)
 	return fault.IsYes()
 }
 
 // Misses records the gaps of an answer as things that the rule would have looked at.
-func (c *Check) Misses(unread value.Answer) {
-	if gaps := unread.Gaps(); len(gaps) > 0 {
-		c.record().gaps.Include(gaps)
-	}
-}
+func (c *Check) Misses(unread value.Answer) { c.record.gaps.Include(unread.Gaps()) }
 
 // Report records the fault that last held. One that rests on an assumption is at most a warning, and names it.
 func (c *Check) Report(found finding.Finding) { c.report(found, found.Level != finding.Note) }
@@ -78,8 +74,7 @@ func (c *Check) report(found finding.Finding, explains bool) {
 	if found.Environment != "" || path.Ext(found.Primary.At.Path()) == ".tf" {
 		reported.roots = rootsOf(found, c.roots)
 	}
-	kept := c.record()
-	kept.faults = append(kept.faults, reported)
+	c.record.faults = append(c.record.faults, reported)
 }
 
 // For returns the check narrowed to some hosts: its faults explain, and are explained by, only those on them.

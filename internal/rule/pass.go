@@ -35,21 +35,13 @@ type recordKey struct {
 }
 
 func (p *Pass) check(target *coverage.Target, launch *handoff.Launch) *Check {
-	return &Check{pass: p, key: recordKey{target, launch}}
-}
-
-// record returns the record of a check, which is made once there is something to put in it.
-func (c *Check) record() *record {
-	p := c.pass
-	if last := len(p.records) - 1; last >= 0 && p.records[last].recordKey == c.key {
-		return p.records[last]
-	}
-	kept := p.index[c.key]
+	key := recordKey{target, launch}
+	kept := p.index[key]
 	if kept == nil {
-		kept = &record{recordKey: c.key}
-		p.index[c.key], p.records = kept, append(p.records, kept)
+		kept = &record{recordKey: key}
+		p.index[key], p.records = kept, append(p.records, kept)
 	}
-	return kept
+	return &Check{pass: p, record: kept}
 }
 
 // Launch returns the check of a launch. Its findings rest on what the launch's flags and inventory do.

@@ -66,8 +66,9 @@ func (s Set) passes(model *handoff.Model, wanted func(id string) bool) ([]*Pass,
 }
 
 func (p *Pass) run() {
-	p.index = map[recordKey]*record{}
+	p.index = make(map[recordKey]*record, len(p.Model.Launches))
 	p.rule.Check(p)
+	p.records = slices.DeleteFunc(p.records, func(r *record) bool { return !r.looked && len(r.gaps.Items)+len(r.faults) == 0 })
 	p.index, p.ended = nil, true
 }
 

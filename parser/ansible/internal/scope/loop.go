@@ -50,6 +50,9 @@ func (p *Play) Turns(frame *Frame, loop *playbook.Loop) value.Truth {
 }
 
 func (v *view) items(loop *playbook.Loop) (items []value.Value, complete bool) {
+	if loop.Plugin == "first_found" { // which file that is never follows from the names alone
+		return []value.Value{value.NewDerived(loop.Var, loop.Over.Span())}, false
+	}
 	over := v.render(loop.Over)
 	if !v.jinja.Spend(len(over.Items()) + len(over.Entries())) {
 		over = value.NewOpaque("loop", over.Span())
