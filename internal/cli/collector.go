@@ -10,8 +10,9 @@ import (
 
 const (
 	// freeHeap is how far the heap may grow with no regard to what is live. Most runs end below it.
-	freeHeap = 40 << 20
-	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap.
+	freeHeap = 41 << 20
+	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap. That keeps a
+	// repository of a thousand files under 80 MiB, and leaves larger ones the room that saves them time.
 	growthPercent = 75
 	smallHeap     = 23 << 20
 	// runtimeMinimum is the runtime's own smallest goal, which it scales by the percentage too.
@@ -24,8 +25,7 @@ const editorGCPercent = 400
 // servesEditor is set once the process is a language server.
 var servesEditor atomic.Bool
 
-// paceCollector collects garbage rarely in a small heap and closely in a large one, unless the user has set
-// the pace.
+// paceCollector sets the pace of garbage collection, unless the user has.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
 		setPace()

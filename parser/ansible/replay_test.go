@@ -124,3 +124,56 @@ func TestRunsThatReadTheSameShareTheirTasks(t *testing.T) {
 		t.Error("the second run walked the playbook again")
 	}
 }
+
+func TestTheControllerGetsEachRunsOwnArguments(t *testing.T) {
+	repo := sourcetest.Repo(`
+-- hosts --
+w1
+-- templates/list.j2 --
+committed
+-- note.txt --
+committed
+-- site.yml --
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - command: "echo {{ word | default('none') }} {{ lookup('env', 'STAGE') }} {{ lookup('file', 'note.txt') }}"
+    - template: {src: list.j2, dest: list}
+`)
+	commands := []command{
+		{flags: "-i hosts"},
+		{flags: "-i hosts -e word=hello"},
+		{flags: "-i hosts", stage: "on"},
+		{flags: "-i hosts", writes: "note.txt=written"},
+		{flags: "-i hosts", writes: "templates/list.j2=written"},
+	}
+	seen := map[string]bool{}
+	for _, second := range commands {
+		_, want := second.resolve(NewLoader(repo))
+		if seen[want] {
+			t.Errorf("%v changes no argument: %s", second, want)
+		}
+		seen[want] = true
+		for _, first := range commands {
+			loader := NewLoader(repo)
+			earlier, _ := first.resolve(loader)
+			later, got := second.resolve(loader)
+			if got != want {
+				t.Errorf("%v after %v:\n got %s\nwant %s", second, first, got, want)
+			}
+			if earlier.Plays[0].Tasks[0] != later.Plays[0].Tasks[0] {
+				t.Errorf("%v after %v walked the playbook again", second, first)
+			}
+		}
+	}
+}
+
+func TestAWrittenRoleComesBeforeACommittedOneFurtherAlongThePath(t *testing.T) {
+	loader := NewLoader(sourcetest.Repo(site("roles: [r]") + file("ansible.cfg", "[defaults]\nroles_path=shared") +
+		file("shared/r/tasks/main.yml", "- committed:")))
+	for _, test := range [][2]string{{"", "committed"}, {"roles/r/tasks/main.yml=- written:", "written"}, {"", "committed"}} {
+		if run, _ := (command{flags: "-i web,", writes: test[0]}).resolve(loader); modules(run) != test[1] {
+			t.Errorf("with %q written, the role runs %q, want %q", test[0], modules(run), test[1])
+		}
+	}
+}

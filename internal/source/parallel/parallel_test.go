@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -26,4 +27,17 @@ func TestMapPassesOnAPanic(t *testing.T) {
 		}
 	}()
 	Map([]int{2, 1, 0}, func(n int) int { return 1 / n })
+}
+
+func TestTheLargestStartsFirstAndResultsKeepTheirOrder(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var started []string
+	words := []string{"b", "ccc", "a", "dd"}
+	results := MapLargestFirst(words, func(word string) int { return len(word) }, func(word string) string {
+		started = append(started, word)
+		return word
+	})
+	if want := []string{"ccc", "dd", "b", "a"}; !slices.Equal(started, want) || !slices.Equal(results, words) {
+		t.Errorf("started %q, want %q; results %q", started, want, results)
+	}
 }

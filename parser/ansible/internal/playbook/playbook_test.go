@@ -1,8 +1,11 @@
 package playbook
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
+	"seamlint/internal/handoff/play"
 	"seamlint/internal/source"
 	"seamlint/internal/value"
 	"seamlint/internal/value/yamltree"
@@ -47,4 +50,17 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTablesOfEverySizeFindTheStrongestFirst(t *testing.T) {
+	for _, size := range []int{3, indexedFrom - 1, indexedFrom, 100} {
+		list := make([]play.Var, size)
+		for i := range list {
+			list[i].Name = fmt.Sprint("v", i%(size-1))
+		}
+		vars := NewVars(list)
+		if got := vars.Find(nil, "v0"); !slices.Equal(got, []*play.Var{&list[size-1], &list[0]}) || vars.Find(nil, "other") != nil {
+			t.Errorf("among %d variables, v0 is %v and other is %v", size, got, vars.Find(nil, "other"))
+		}
+	}
 }
