@@ -10,8 +10,10 @@ import (
 
 	"seamlint/internal/check"
 	"seamlint/internal/config"
+	"seamlint/internal/handoff"
 	"seamlint/internal/result/finding"
 	"seamlint/internal/result/report"
+	"seamlint/internal/source/suggest"
 )
 
 const checkHelp = `The whole root is read: the nearest folder at or above PATH that holds .seamlint.yaml or .git.
@@ -178,11 +180,31 @@ func (a *app) publish(outcome report.Report, f checkFlags) error {
 	if !format.HasSummary || !isStdout(f.output) {
 		a.summarize(outcome)
 	}
+	a.warnOfUndeclared(f.Vars, outcome.Result.Model)
 	threshold, fails := config.LevelNamed(f.failOn.or(outcome.Result.FailOn))
 	if fails && slices.ContainsFunc(outcome.Result.Findings, func(found finding.Finding) bool { return found.Level >= threshold }) {
 		a.exit = exitFindings
 	}
 	return nil
+}
+
+// warnOfUndeclared names each --var that sets nothing. It is no error, since the root that declares it may not parse.
+func (a *app) warnOfUndeclared(given []string, model *handoff.Model) {
+	var declared []string
+	for _, root := range model.AllRoots() {
+		for _, variable := range root.Variables {
+			declared = append(declared, variable.Name)
+		}
+	}
+	for _, setting := range given {
+		if name, _, _ := strings.Cut(setting, "="); !slices.Contains(declared, name) {
+			hint := "."
+			if meant, found := suggest.Nearest(name, declared); found {
+				hint = fmt.Sprintf("; did you mean %q?", meant)
+			}
+			a.say("--var %s sets nothing, since no root module declares that variable%s\n", name, hint)
+		}
+	}
 }
 
 func (a *app) render(destination string, outcome report.Report, render func(report.Report) ([]byte, error)) error {
