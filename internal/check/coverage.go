@@ -34,8 +34,8 @@ func (c *Checker) examine(tree fs.FS) *analysis {
 		asker = c.withEveryRule() // it has nothing to say but what the others tell it
 	}
 	a := asker.analyze(tree)
-	a.coverage.Checks = seq.Filter(a.coverage.Checks, func(check coverage.Check) bool {
-		return asker.reportsOn(check.Rule, check.Target.At.Path())
+	a.coverage.Checks = slices.DeleteFunc(a.coverage.Checks, func(check coverage.Check) bool {
+		return !asker.reportsOn(check.Rule, check.Target.At.Path())
 	})
 	a.findings = c.configured(slices.Concat(a.findings, a.coverage.Findings()))
 	// With some rules left out, a comment about a gap may be for one of theirs.
@@ -53,7 +53,7 @@ func (s scope) narrowCoverage(whole coverage.Coverage) coverage.Coverage {
 		return held[target]
 	}
 	return coverage.Coverage{
-		Checks:    seq.Filter(whole.Checks, func(check coverage.Check) bool { return holds(check.Target) }),
+		Checks:    slices.DeleteFunc(slices.Clone(whole.Checks), func(check coverage.Check) bool { return !holds(check.Target) }),
 		Machines:  seq.Filter(whole.Machines, func(machine coverage.Machine) bool { return s.holds(machine.At) || holds(machine.Root) }),
 		Unreached: seq.Filter(whole.Unreached, holds),
 	}

@@ -7,7 +7,6 @@ import (
 
 	"seamlint/internal/result/finding"
 	"seamlint/internal/source"
-	"seamlint/internal/source/seq"
 )
 
 // scope is the set of paths that were asked for. It filters what is reported, never what is read.
@@ -52,4 +51,11 @@ func (s scope) touchesModule() func(source.Span) bool {
 	return func(at source.Span) bool { return s.holds(at) || folders[path.Dir(at.Path())] }
 }
 
-func count[T any](items []T, counts func(T) bool) int { return len(seq.Filter(items, counts)) }
+func count[T any](items []T, counts func(T) bool) (total int) {
+	for _, item := range items {
+		if counts(item) {
+			total++
+		}
+	}
+	return total
+}

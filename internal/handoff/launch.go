@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -105,15 +104,6 @@ type CorePin struct {
 	At      source.Span
 	// Exact is set when it allows no later one either.
 	Exact bool
-}
-
-// Title names the launch by its playbooks.
-func (l *Launch) Title() string {
-	names := make([]string, len(l.Playbooks))
-	for i, playbook := range l.Playbooks {
-		names[i] = playbook.Path.String()
-	}
-	return cmp.Or(strings.Join(names, ", "), "a playbook that is not named")
 }
 
 // Assumed returns what the launch's flags and inventory rest on.

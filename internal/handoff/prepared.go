@@ -1,13 +1,13 @@
 package handoff
 
 import (
+	"iter"
 	"slices"
 
 	"seamlint/internal/handoff/play"
 	"seamlint/internal/reader/cloud"
 	"seamlint/internal/reader/guest"
 	"seamlint/internal/source"
-	"seamlint/internal/source/seq"
 	"seamlint/internal/value"
 )
 
@@ -49,7 +49,7 @@ func (c *FirstConnection) Prepared(machine *cloud.Machine, before *play.Task, ch
 			return preparedAt(earlier.At)
 		}
 	}
-	for _, other := range c.launchesBefore(root) {
+	for other := range c.launchesBefore(root) {
 		if makes := other.prepares.Get(change, func() value.Answer { return other.mayMake(change) }); !makes.IsNo() {
 			return makes
 		}
@@ -75,19 +75,23 @@ func preparedAt(at source.Span) value.Answer {
 	return value.Undecided(source.Gap{At: at, What: "what this does to the machine", Reason: "it may add a user, sudo or Python first"})
 }
 
-// launchesBefore returns the launches that can reach a root's machines before this one does.
-func (c *FirstConnection) launchesBefore(root *Root) []*Launch {
-	if c.Apply == nil {
-		title := c.Launch.Title()
-		return seq.Filter(root.Launches, func(other *Launch) bool { return other.Title() != title })
-	}
-	var launches []*Launch
-	for event := range c.EventsBefore {
-		if event.Kind == Launched {
-			launches = append(launches, event.Launch)
+// launchesBefore yields the launches that can reach a root's machines before this one does.
+func (c *FirstConnection) launchesBefore(root *Root) iter.Seq[*Launch] {
+	return func(yield func(*Launch) bool) {
+		if c.Apply == nil {
+			for _, other := range root.Launches {
+				if other.Title() != c.Launch.Title() && !yield(other) {
+					return
+				}
+			}
+			return
+		}
+		for event := range c.EventsBefore {
+			if event.Kind == Launched && !yield(event.Launch) {
+				return
+			}
 		}
 	}
-	return launches
 }
 
 // AwaitsBoot says whether a task waits for first boot to end, or for the package lock.

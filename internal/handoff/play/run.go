@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"strings"
 
 	"seamlint/internal/handoff/overlay"
@@ -32,6 +33,18 @@ type Run struct {
 	Needs func() []Need
 
 	remotePlays memo.Once[[]*Play]
+	title       memo.Once[string]
+}
+
+// Title names the run by its playbooks.
+func (r *Run) Title() string {
+	return r.title.Get(func() string {
+		names := make([]string, len(r.Playbooks))
+		for i, playbook := range r.Playbooks {
+			names[i] = playbook.Path.String()
+		}
+		return cmp.Or(strings.Join(names, ", "), "a playbook that is not named")
+	})
 }
 
 // RemotePlays returns the plays that can be read and are not written for the controller. The slice is shared.
