@@ -10,11 +10,11 @@ import (
 
 const (
 	// freeHeap is how far the heap may grow with no regard to what is live. Most runs end below it.
-	freeHeap = 41 << 20
+	freeHeap = 39 << 20
 	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap. That keeps a
 	// repository of a thousand files under 80 MiB, and leaves larger ones the room that saves them time.
 	growthPercent = 75
-	smallHeap     = 23 << 20
+	smallHeap     = 24 << 20
 	// runtimeMinimum is the runtime's own smallest goal, which it scales by the percentage too.
 	runtimeMinimum = 4 << 20
 )

@@ -15,7 +15,7 @@ type cell[K comparable, V any] struct {
 }
 
 // table is a hash table that may be read while one writer adds to it. A lock around a plain map has the cores
-// wait on each other, and sync.Map takes several times the memory. A nil table is empty.
+// wait on each other, and sync.Map allocates for each key besides. A nil table is empty.
 type table[K comparable, V any] struct {
 	slots []atomic.Pointer[cell[K, V]] // a power of two, at most half full
 	count int
