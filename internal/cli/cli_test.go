@@ -103,7 +103,7 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 		t.Fatal(err)
 	}
 	(&app{rules: testRules}).rootCommand().LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if !strings.Contains(string(page), "| `--"+flag.Name) && !strings.Contains(string(page), "| `seamlint --"+flag.Name) {
+		if !strings.Contains(string(page), "| `--"+flag.Name) {
 			t.Errorf("docs/usage.md has no row for --%s", flag.Name)
 		}
 	})
