@@ -11,8 +11,8 @@ import (
 const (
 	// freeHeap is how far the heap may grow with no regard to what is live. Most runs end below it.
 	freeHeap = 39 << 20
-	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap. That keeps a
-	// repository of a thousand files under 80 MiB, and leaves larger ones the room that saves them time.
+	// Beyond that, it grows between collections by growthPercent of what is live above smallHeap. That keeps
+	// kubespray under 80 MiB, and leaves larger heaps the room that saves them time.
 	growthPercent = 75
 	smallHeap     = 24 << 20
 	// runtimeMinimum is the runtime's own smallest goal, which it scales by the percentage too.

@@ -54,7 +54,7 @@ func (t *targets) ofLaunch(launch *handoff.Launch) *coverage.Target {
 	if target := t.byLaunch.Get(func() map[*handoff.Launch]*coverage.Target { return t.ofLaunches(t.launches...) })[launch]; target != nil {
 		return target
 	}
-	return t.ofLaunches(launch)[launch] // it runs on a machine, or stands for a job
+	return t.ofLaunches(launch)[launch] // it is not among the model's
 }
 
 // ofLaunches gives the ways to one command the same target, unless they are for different root modules.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"seamlint/internal/source"
-	"seamlint/internal/source/seq"
 )
 
 // SymbolKind says what is known about an unknown.
@@ -120,39 +119,38 @@ func (v Value) Symbols() []*Symbol {
 	if v.n == nil || !v.n.partial {
 		return nil
 	}
-	var symbols seq.Set[*Symbol]
-	var pending seq.Set[*node]
-	visit := func(next Value) {
-		if next.n != nil && next.n.partial {
-			pending.Add(next.n)
-		}
+	if symbol := v.Symbol(); symbol != nil && len(symbol.From) == 0 {
+		return []*Symbol{symbol}
 	}
+	var symbols []*Symbol
+	seen := map[*Symbol]bool{}
+	visited := map[*node]bool{}
+	pending := []Value{v}
 	add := func(symbol *Symbol) {
-		if known := len(symbols.Items); symbol != nil {
-			if symbols.Add(symbol); len(symbols.Items) > known {
-				for _, from := range symbol.From {
-					visit(from)
-				}
-			}
+		if symbol != nil && !seen[symbol] {
+			seen[symbol] = true
+			symbols = append(symbols, symbol)
+			pending = append(pending, symbol.From...)
 		}
 	}
-	for i, next := 0, v; ; i++ {
-		add(next.n.symbol)
-		for j := 0; next.n.parts != nil && j < len(next.n.segments); j++ {
-			add(next.n.segments[j].Symbol)
+	for i := 0; i < len(pending); i++ {
+		n := pending[i].n
+		if n == nil || !n.partial || visited[n] {
+			continue
 		}
-		for _, item := range next.Items() {
-			visit(item)
+		visited[n] = true
+		if add(n.symbol); n.parts == nil {
+			continue
 		}
-		for _, entry := range next.Entries() {
-			visit(entry.KeyValue)
-			visit(entry.Value)
+		for j := range n.segments {
+			add(n.segments[j].Symbol)
 		}
-		if i == len(pending.Items) {
-			return symbols.Items
+		pending = append(pending, pending[i].Items()...)
+		for _, entry := range pending[i].Entries() {
+			pending = append(pending, entry.KeyValue, entry.Value)
 		}
-		next = Value{pending.Items[i]}
 	}
+	return symbols
 }
 
 // Refs returns the computed attributes that the value depends on, each once.

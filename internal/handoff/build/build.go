@@ -170,12 +170,10 @@ func (b *builder) layGenerated() {
 func (b *builder) runFlows(entries ...shell.Entry) {
 	jobs := make([]flowJob, len(entries))
 	for i, entry := range entries {
+		jobs[i] = flowJob{where: "reading " + entry.At.Path(), follow: func(b *builder) { entry.Run(b.newWalk(entry.Flow, b.Generated.Fork())) }}
 		if entry.Kind == flow.Document {
 			b.Documents[entry.At.File] = true
-		}
-		jobs[i] = flowJob{where: "reading " + entry.At.Path(), follow: func(b *builder) { entry.Run(b.newWalk(entry.Flow, b.Generated.Fork())) }}
-		if entry.Kind == flow.Document { // which is one flow, however many commands it shows
-			jobs[i].size = strings.Count(entry.At.File.Text, "ansible-playbook")
+			jobs[i].size = strings.Count(entry.At.File.Text, "ansible-playbook") // it is one flow, however many it shows
 		}
 	}
 	b.followAll(jobs)

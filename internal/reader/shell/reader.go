@@ -213,11 +213,13 @@ func (r *Reader) parse(doc *value.Doc) (*syntax.File, *source.Error) {
 			return shellparse.Parse(doc)
 		}
 	}
+	isOwn := doc.File != nil
 	parsed := r.parsed.Get(key, func() parsedShell {
 		file, err := shellparse.Parse(doc)
+		isOwn = true
 		return parsedShell{file, err}
 	})
-	if parsed.err != nil && doc.File == nil {
+	if parsed.err != nil && !isOwn {
 		return shellparse.Parse(doc) // for the place of this text's fault
 	}
 	return parsed.file, parsed.err

@@ -41,7 +41,7 @@ func (r *rendering) filter(x *expr) value.Value {
 		return r.fallback(x)
 	case x.text == "map" && len(x.args) == 2 && x.args[1].label == "attribute":
 		return r.pluck(r.eval(x.args[0]), r.eval(x.args[1]))
-	case filters[x.text] != nil && (x.text != "selectattr" || len(x.args) == 4): // which is known only as a comparison
+	case filters[x.text] != nil:
 	case r.KnownOnly:
 		return skipped
 	default:

@@ -27,7 +27,6 @@ type Run struct {
 	mu      sync.Mutex
 	reserve *budget.Budget
 	outer   map[*option][]play.Setting
-	hidden  []hiddenOption
 	tables  map[layerIdentity]*playbook.Vars
 	hosts   map[hostKey]*hostVars
 	byName  map[string]*play.Host

@@ -47,28 +47,7 @@ func (v *view) resolve(o *option) resolution {
 	if o == address && len(settings) == 0 {
 		return resolution{Setting: v.nameAsAddress(hider)}
 	}
-	if hider != nil && len(candidates) == 0 && v.host.host == nil {
-		return resolution{Setting: v.play.run.hiddenSetting(o, settings, hider)}
-	}
 	return resolution{v.play.run.settle(o, settings, hider), candidates}
-}
-
-type hiddenOption struct {
-	option *option
-	hider  *play.Var
-	value  value.Value
-}
-
-// hiddenSetting is settle for a host of which nothing is known, where every play and task gives the same.
-func (r *Run) hiddenSetting(o *option, outer []play.Setting, hider *play.Var) play.Setting {
-	for _, known := range r.hidden {
-		if known.option == o && known.hider == hider {
-			return play.Setting{Value: known.value, Name: o.variables[0], Losers: outer}
-		}
-	}
-	setting := r.settle(o, outer, hider)
-	r.hidden = append(r.hidden, hiddenOption{o, hider, setting.Value})
-	return setting
 }
 
 // nameAsAddress falls back to the host's name. An unreadable file that hosts share cannot give each an address.

@@ -27,10 +27,11 @@ var (
 // allow charges for following something again, in the run and, unless that is nil, in a play.
 func (w *walker) allow(identity string, cost int, in *playWalker) bool {
 	last, again := w.followedIn[identity]
-	if !again || last != in {
-		w.followedIn[identity] = in
+	w.followedIn[identity] = in
+	if in != nil && last == in && !in.again.Spend(cost) {
+		return false
 	}
-	return !again || (in == nil || last != in || in.again.Spend(cost)) && w.repeats.Spend(cost)
+	return !again || w.repeats.Spend(cost)
 }
 
 // identity is the same for every path to one file or directory.

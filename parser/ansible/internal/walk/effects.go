@@ -139,30 +139,33 @@ func (p *playWalker) arguments(at position, task *play.Task) value.Value {
 }
 
 func (p *playWalker) setFacts(at position, written *playbook.Task) {
-	facts := scope.Facts{Uncertain: written.Loop != nil || written.Keywords.Get("delegate_facts").IsSet()}
-	if !slices.ContainsFunc(written.Facts, hasComputedName) {
-		facts.Vars = written.Facts
-		p.variables.SetFacts(at.frame, facts)
-		return
-	}
-	for _, fact := range written.Facts {
-		if hasComputedName(fact) {
-			name := p.variables.RenderAt(at.frame, value.NewText(fact.Name, fact.At))
-			if fact.Name = name.KnownText(); fact.Name == playbook.RawParams {
-				fact.Name, name = "", value.Literal("")
-			}
-			// An unknown name is one of a family, such as "{{ item }}_port", and hardly that of a setting.
-			if fact.Name != "" || strings.Trim(name.Skeleton(""), "_") == "" {
-				facts.Vars = append(facts.Vars, fact)
-			} else {
-				gap := source.Gap{At: fact.At, What: "the name of this fact", Reason: "it is not known"}
-				p.scope.AddSupplier(scope.Supplier{Gap: gap, Names: name.Skeleton("*")})
-			}
-		} else {
-			facts.Vars = append(facts.Vars, fact)
-		}
+	facts := scope.Facts{Vars: written.Facts, Uncertain: written.Loop != nil || written.Keywords.Get("delegate_facts").IsSet()}
+	if slices.ContainsFunc(facts.Vars, hasComputedName) {
+		facts.Vars = p.withNames(at, facts.Vars)
 	}
 	p.variables.SetFacts(at.frame, facts)
+}
+
+// withNames returns some facts with their computed names worked out.
+func (p *playWalker) withNames(at position, facts []play.Var) (named []play.Var) {
+	for _, fact := range facts {
+		if !hasComputedName(fact) {
+			named = append(named, fact)
+			continue
+		}
+		name := p.variables.RenderAt(at.frame, value.NewText(fact.Name, fact.At))
+		if fact.Name = name.KnownText(); fact.Name == playbook.RawParams {
+			fact.Name, name = "", value.Literal("")
+		}
+		// An unknown name is one of a family, such as "{{ item }}_port", and hardly that of a setting.
+		if fact.Name != "" || strings.Trim(name.Skeleton(""), "_") == "" {
+			named = append(named, fact)
+		} else {
+			gap := source.Gap{At: fact.At, What: "the name of this fact", Reason: "it is not known"}
+			p.scope.AddSupplier(scope.Supplier{Gap: gap, Names: name.Skeleton("*")})
+		}
+	}
+	return named
 }
 
 func hasComputedName(fact play.Var) bool {

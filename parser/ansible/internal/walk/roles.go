@@ -119,7 +119,7 @@ func (p *playWalker) exposeRole(r *role, depth int) {
 
 // roleEntry runs a member of a play's roles, or a dependency of parent.
 func (p *playWalker) roleEntry(at position, entry *playbook.RoleEntry, parent *role) {
-	name := p.variables.RenderAt(at.frame, entry.Name).OrOpaque("role", entry.Written.Span())
+	name := p.variables.RenderAt(at.frame, entry.Name).OrOpaque("role", entry.At)
 	found, lookup := p.findRole(name, parent)
 	nested := scope.Nested{Keys: &entry.Keys, Params: entry.Params, Via: &entry.At}
 	if found != nil {

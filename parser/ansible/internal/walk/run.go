@@ -182,13 +182,9 @@ func (w *walker) option(env, section, key string) play.Setting {
 
 // firstFile returns the first of the files that a name has under each directory.
 func (w *walker) firstFile(name value.Value, dirs ...value.Path) overlay.Entry {
-	paths := make([]value.Path, 0, 8)
+	paths := make([]value.Path, len(dirs))
 	for i, dir := range dirs {
-		if paths = append(paths, dir.ResolveHome(name)); i == 0 && w.inv.Files.Holds(paths[0]) {
-			if entry := w.inv.Files.Lookup(paths[0]); entry.State == overlay.File {
-				return entry // as most are, before the other paths are put together
-			}
-		}
+		paths[i] = dir.ResolveHome(name)
 	}
 	return scope.FirstOf(w.inv.Files, paths, overlay.File)
 }

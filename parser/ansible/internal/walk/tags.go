@@ -76,9 +76,7 @@ func (f tagFilter) add(t tagged, lists []value.Value) tagged {
 	return t
 }
 
-func isPlainTag(name string) bool {
-	return !strings.Contains(name, ",") && !strings.Contains(name, "{")
-}
+func isPlainTag(name string) bool { return !strings.ContainsAny(name, ",{") }
 
 func (f tagFilter) addName(t tagged, name string) tagged {
 	t.any, t.always, t.never = true, t.always || name == "always", t.never || name == "never"
